@@ -1,0 +1,114 @@
+"""Names for array types, and the array tricks that several algorithms share.
+
+A *segment* is a run of consecutive positions in a flat array, such as the rows of one tree node.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Array = NDArray[Any]
+
+
+def blocks(n: int, size: int) -> Iterator[slice]:
+    """Cut 0..n into slices of at most `size`, so that each step's arrays fit the cache."""
+    size = max(1, size)
+    return (slice(start, min(start + size, n)) for start in range(0, n, size))
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Make and drop one large array, so that later temporaries reuse memory.
+
+    Linux's allocator hands every big block back to the system, and pays page faults to get it
+    again, until it has seen a bigger one freed. This saves a tenth to a fifth of a tree's fit.
+    """
+    np.empty(30_000_000, dtype=np.uint8)
+
+
+def ratio(top: Any, bottom: Any, otherwise: float = np.nan) -> Any:
+    """top / bottom, or `otherwise` where bottom is 0.
+
+    >>> ratio(np.array([1, 1]), np.array([2, 0]))
+    array([0.5, nan])
+    """
+    out = np.full(np.broadcast(top, bottom).shape, otherwise)
+    return np.divide(top, bottom, out=out, where=np.not_equal(bottom, 0))[()]
+
+
+def one_hot(codes: Ints, n: int) -> Floats:
+    """One row per code, with a 1 in that code's column."""
+    return (codes[:, None] == np.arange(n)).astype(float)
+
+
+def starts_of(sizes: Ints) -> Ints:
+    """Where each segment starts.
+
+    >>> starts_of(np.array([2, 3, 1]))
+    array([0, 2, 5])
+    """
+    return sizes.cumsum() - sizes
+
+
+def starts_a_run(ordered: Array) -> Bools:
+    """True at the first of each run of equal values.
+
+    >>> starts_a_run(np.array([4, 4, 7]))
+    array([ True, False,  True])
+    """
+    first = np.ones(len(ordered), dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+    return first
+
+
+def restarting_cumsum(values: Ints, starts: Ints, totals: Ints) -> Ints:
+    """Running sums along each row that restart at every segment. Overwrites `values`.
+
+    Taking the previous segment's total off a segment's first value lets one `cumsum` serve all.
+
+    >>> restarting_cumsum(np.array([[1, 2, 3, 4]]), np.array([0, 2]), np.array([[3, 7]]))
+    array([[1, 3, 3, 7]])
+    """
+    for row, total in zip(values, totals):
+        row[starts[1:]] -= total[:-1]
+    return values.cumsum(axis=1, out=values)
+
+
+def within(first: Ints, stop: Ints, length: int) -> Bools:
+    """A mask that is True on each of the ordered ranges first[i]:stop[i].
+
+    >>> within(np.array([1, 4]), np.array([3, 5]), 6).astype(int)
+    array([0, 1, 1, 0, 1, 0])
+    """
+    edges = np.empty(2 * len(first) + 2, dtype=np.int64)
+    edges[0], edges[1:-1:2], edges[2:-1:2], edges[-1] = 0, first, stop, length
+    inside = np.zeros(len(edges) - 1, dtype=bool)
+    inside[1::2] = True
+    return inside.repeat(edges[1:] - edges[:-1])
+
+
+def interleave(even: Array, odd: Array) -> Array:
+    """Merge two arrays along their last axis: even[0], odd[0], even[1], odd[1], ..."""
+    both = np.empty((*even.shape[:-1], 2 * even.shape[-1]), dtype=even.dtype)
+    both[..., 0::2], both[..., 1::2] = even, odd
+    return both
+
+
+def distinct(values: Array) -> tuple[Array, Ints]:
+    """The sorted distinct values, and each value's position among them.
+
+    The same as `np.unique(values, return_inverse=True)`. Small whole numbers, which most labels
+    are, are counted instead of sorted.
+    """
+    if values.dtype.kind in "biu" and len(values) and values.min() >= 0 and values.max() < 1024:
+        whole = values.astype(np.int64, copy=False)
+        occurs = np.bincount(whole) > 0
+        return occurs.nonzero()[0].astype(values.dtype), (occurs.cumsum() - 1).take(whole)
+    found = np.unique(values)
+    return found, found.searchsorted(values)

@@ -1,0 +1,23 @@
+"""Write files so that a failure leaves the earlier ones whole."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def write_whole(texts: Mapping[Path, str]) -> None:
+    """Write each text beside its destination; move them into place only once all are written."""
+    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.tmp") for path in texts}
+    try:
+        for path, text in texts.items():
+            if path.is_dir() or not path.parent.is_dir():
+                raise OSError(f"cannot write {path}: it is a folder, or its folder does not exist")
+            with open(drafts[path], "w", encoding="utf-8", newline="") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+        for path, draft in drafts.items():
+            draft.replace(path)
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,130 @@
+"""Metrics of scores and probabilities. Tied scores move together, so row order never matters."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minirisk.arrays import Array, Bools, Floats, distinct, ratio, starts_a_run
+from minirisk.checks import check_numbers, check_vector, check_weights
+from minirisk.metrics.labels import is_positive
+
+
+def auc(x: Floats, y: Floats) -> float:
+    """The area under the points (x, y), in order of rising x, joined by straight lines.
+
+    area = Σ (x[i+1] - x[i]) · (y[i] + y[i+1]) / 2
+    """
+    x, y = np.asarray(x), np.asarray(y)
+    return float(((x[1:] - x[:-1]) * (y[:-1] + y[1:])).sum() / 2)
+
+
+class Sweep(NamedTuple):
+    """What is flagged (score ≥ threshold) as the threshold falls from infinity past each score."""
+
+    thresholds: Floats
+    false_alarms: Floats
+    hits: Floats
+
+    def roc(self) -> tuple[Floats, Floats]:
+        """The false-positive and true-positive rates."""
+        return _share_of_last(self.false_alarms), _share_of_last(self.hits)
+
+    def precisions(self) -> Floats:
+        return ratio(self.hits, self.hits + self.false_alarms, otherwise=1.0)
+
+    def average_precision(self) -> float:
+        """PR-AUC = Σ (gain in recall) · precision."""
+        return float((np.diff(_share_of_last(self.hits)) * self.precisions()[1:]).sum())
+
+    def ks(self) -> float:
+        """The widest gap between the two classes' score distributions: max |TPR - FPR|."""
+        false_rate, true_rate = self.roc()
+        return float(np.abs(true_rate - false_rate).max())
+
+    def matrices(self) -> Floats:
+        """The confusion matrix at each threshold."""
+        fp, tp = self.false_alarms, self.hits
+        return np.stack([fp[-1] - fp, fp, tp[-1] - tp, tp], axis=1).reshape(-1, 2, 2)
+
+
+def _share_of_last(counts: Floats) -> Floats:
+    return counts / (counts[-1] or np.nan)
+
+
+class Ranking:
+    """Rows in order of falling score, ready to be swept under any weights."""
+
+    def __init__(self, positive: Bools, scores: Floats) -> None:
+        self.order = np.argsort(-scores)
+        falling = scores.take(self.order)
+        self.positive = positive.take(self.order)
+        self.n_flagged = np.append(starts_a_run(falling).nonzero()[0], len(scores))
+        self.thresholds = np.append(np.inf, falling.take(self.n_flagged[:-1]))
+
+    def sweep(self, weights: Array | None = None) -> Sweep:
+        weights = (
+            np.ones(len(self.order), np.int64) if weights is None else weights.take(self.order)
+        )
+        running = np.zeros((2, len(weights) + 1), weights.dtype)
+        running[1, 1:] = weights * self.positive
+        running[0, 1:] = weights - running[1, 1:]
+        flagged = running.cumsum(axis=1).take(self.n_flagged, axis=1).astype(float)
+        return Sweep(self.thresholds, *flagged)
+
+
+def sweep(positive: Bools, scores: Floats, weights: Floats | None = None) -> Sweep:
+    return Ranking(positive, scores).sweep(weights)
+
+
+def _checked(
+    y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any
+) -> tuple[Bools, Floats, Floats | None]:
+    classes, codes = distinct(check_vector(y_true, name="y_true"))
+    scores = check_numbers(y_score, len(codes), "y_score")
+    weights = None if sample_weight is None else check_weights(sample_weight, len(codes))
+    return is_positive(classes, pos_label).take(codes), scores, weights
+
+
+def roc_curve(
+    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
+) -> tuple[Floats, Floats, Floats]:
+    """False-positive rates, true-positive rates and thresholds, with no point dropped."""
+    swept = sweep(*_checked(y_true, y_score, pos_label, sample_weight))
+    return *swept.roc(), swept.thresholds
+
+
+def precision_recall_curve(
+    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
+) -> tuple[Floats, Floats, Floats]:
+    """Precisions, recalls and thresholds, by rising threshold."""
+    swept = sweep(*_checked(y_true, y_score, pos_label, sample_weight))
+    return swept.precisions()[::-1], swept.roc()[1][::-1], swept.thresholds[:0:-1]
+
+
+def roc_auc_score(
+    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
+) -> float:
+    """The chance that a positive outscores a negative, with a tie counting half."""
+    return auc(*sweep(*_checked(y_true, y_score, pos_label, sample_weight)).roc())
+
+
+def average_precision_score(
+    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
+) -> float:
+    return sweep(*_checked(y_true, y_score, pos_label, sample_weight)).average_precision()
+
+
+def ks_score(
+    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
+) -> float:
+    return sweep(*_checked(y_true, y_score, pos_label, sample_weight)).ks()
+
+
+def brier_score_loss(
+    y_true: Any, y_proba: Any, *, pos_label: Any = None, sample_weight: Any = None
+) -> float:
+    """The mean of (probability - outcome)²."""
+    positive, probability, weights = _checked(y_true, y_proba, pos_label, sample_weight)
+    if probability.min() < 0 or probability.max() > 1:
+        raise ValueError("y_proba must hold probabilities between 0 and 1")
+    return float(np.average((probability - positive) ** 2, weights=weights))
