@@ -1,0 +1,1 @@
+"""One tree engine for CART, the forest and the booster. Read `criteria`, then `textbook`."""

@@ -1,0 +1,97 @@
+"""Replace each value by a small whole number, its *code*, once before any tree is grown.
+
+A split depends only on the order of a column's values. For exact splits a code is the value's rank
+among the distinct values. With `max_bin`, neighbouring values share a code, which is then a bin.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from minirisk.arrays import Array, Floats, Ints, starts_a_run, starts_of
+
+ABOVE_ALL = float(np.finfo(np.float64).max)  # the threshold that parts present from missing values
+
+
+def midpoint(a: Floats, b: Floats) -> Floats:
+    """A threshold t with a ≤ t < b: halfway, unless no float lies between the two.
+
+    Halving first keeps the sum from overflowing.
+    """
+    halfway = a / 2 + b / 2
+    return np.where((a <= halfway) & (halfway < b), halfway, a)
+
+
+def bin_starts(ordered: Floats, max_bin: int | None) -> Ints:
+    """Where each bin starts in a sorted column: at every new value, or at `max_bin` quantiles."""
+    starts = starts_a_run(ordered).nonzero()[0]
+    if max_bin is None or len(starts) <= max_bin:
+        return starts
+    # A value that fills more than a bin counts as one bin's worth, so it starves no other values.
+    counts = np.minimum(np.diff(starts, append=len(ordered)), len(ordered) / max_bin)
+    return starts[starts_a_run((starts_of(counts) * (max_bin / counts.sum())).astype(int))]
+
+
+class Columns:
+    """A table's codes, as `codes[feature, row]`. Every missing value has the code `missing`."""
+
+    def __init__(self, X: Floats, max_bin: int | None = None) -> None:
+        self.n_rows, self.n_features = X.shape
+        codes = np.empty(X.shape[::-1], np.min_scalar_type(min(max_bin or len(X), len(X))))
+        lowest, highest, absent = [], [], []
+        for feature, column in enumerate(X.T):
+            order, ordered = _sort_present(column)
+            starts = bin_starts(ordered, max_bin)
+            sizes = np.diff(starts, append=len(ordered))
+            codes[feature, order] = np.arange(len(starts), dtype=codes.dtype).repeat(sizes)
+            lowest.append(ordered[starts])
+            highest.append(ordered[starts + sizes - 1])
+            absent.append(len(order) < len(X))
+        self.n_codes = np.array([len(values) for values in lowest])
+        self.has_missing = np.array(absent)
+        self.any_missing = any(absent)
+        self.missing = int(self.n_codes.max())
+        self.codes: Array = codes.astype(np.min_scalar_type(self.missing), copy=False)
+        for feature in self.has_missing.nonzero()[0].tolist():
+            self.codes[feature, np.isnan(X[:, feature])] = self.missing
+        self._first = starts_of(self.n_codes)
+        self._lowest = np.concatenate([*lowest, [0.0]])  # the extra value keeps `take` in range
+        self._highest = self._lowest if max_bin is None else np.concatenate([*highest, [0.0]])
+
+    def thresholds(self, feature: Ints, code: Ints, next_code: Ints) -> Floats:
+        """The threshold, in the column's own units, that lies between two of its codes."""
+        first = self._first.take(feature)
+        below = self._highest.take(first + code, mode="clip")
+        above = self._lowest.take(first + next_code, mode="clip")
+        return np.where(next_code < self.n_codes.take(feature), midpoint(below, above), ABOVE_ALL)
+
+    @cached_property
+    def bins(self) -> "Bins":
+        return Bins(self)
+
+
+class Bins:
+    """The layout of a histogram: every feature's bins side by side, each with as many as it needs.
+
+    A feature with missing values has one more bin for them, its last.
+    """
+
+    def __init__(self, columns: Columns) -> None:
+        self.sizes = columns.n_codes + columns.has_missing
+        self.first = starts_of(self.sizes)
+        self.total = int(self.sizes.sum())
+        feature = np.arange(columns.n_features).repeat(self.sizes)
+        code = np.arange(self.total) - self.first.repeat(self.sizes)
+        self.cut = np.stack([feature, code, code + 1])  # of a cut after each bin
+        kind = np.min_scalar_type(self.total)
+        own_bin = np.minimum(columns.codes.T, columns.n_codes.astype(kind), order="C")
+        self.of_row: Array = own_bin + self.first.astype(kind)  # (rows, features)
+
+
+def _sort_present(column: Floats) -> tuple[Ints, Floats]:
+    """The rows that have a value, in the order of their values; and those values."""
+    keys = np.fmin(column, np.inf)  # NaN becomes inf: NumPy's fast sort gives up on NaN
+    order = keys.argsort()
+    ordered = keys.take(order)
+    present = ordered.searchsorted(np.inf)
+    return order[:present], ordered[:present]

@@ -1,0 +1,139 @@
+"""Grow trees one level at a time, with a fixed number of NumPy calls for each level.
+
+It is `textbook.grow` turned sideways: each turn of the loop does, for every node of one depth in
+every tree, what one call of the recursion does for one node.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import count
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+
+from minirisk.arrays import Array, Bools, Floats, Ints, interleave, keep_freed_memory
+from minirisk.tree.criteria import Criterion
+from minirisk.tree.cuts import BestCuts
+from minirisk.tree.nodes import Trees
+from minirisk.tree.sorted_scan import SortedScan
+
+
+class Rules(NamedTuple):
+    """When a node may be split, and on which features."""
+
+    max_depth: int | None = None
+    min_samples_split: int = 2
+    min_child_weight: float = 0.0  # of the last carried number, in each child
+    min_gain: float | None = None  # a split must gain more than this
+    min_impurity_decrease: float = 0.0  # or at least this much per unit of its tree's weight
+    offer: Callable[[int], Ints] | None = None  # n_nodes -> (features on offer, nodes)
+    n_tried: int = 0  # try this many of those; if all are constant, the next one that is not
+
+
+class Level(NamedTuple):
+    """The nodes at one depth that were searched for a split."""
+
+    ids: Ints
+    trees: Ints
+    sums: Floats  # (numbers, nodes)
+    left: Floats  # the sums of the left child
+    cut: Ints  # feature, code, next code
+    flags: Bools  # is it split? did it hold missing values? do they go left?
+
+
+def grow_levels(
+    search: SortedScan, totals: Ints, criterion: Criterion, rules: Rules
+) -> Iterator[Level]:
+    """Split the roots, whose sums are `totals`, then their children, and so on."""
+    entries, unit = search.partition, search.unit
+    trees, exists = entries.ids, np.ones(len(entries.ids), dtype=bool)
+    root_sums = totals * unit
+    min_weight = ceil(min(rules.min_child_weight / unit.item(-1), 2.0**54))
+    for depth in count():
+        nodes = (
+            _may_split(search, exists, totals, min_weight, rules)
+            if depth != rules.max_depth
+            else trees[:0]
+        )
+        search.open(nodes, totals)
+        if not len(nodes):
+            return
+        trees = trees.take(nodes)
+        best = BestCuts(totals.take(nodes, axis=1), unit, criterion, min_weight)
+        if rules.min_gain is not None:
+            best.score = criterion.score(best.sums) + rules.min_gain
+        elif rules.min_impurity_decrease:
+            least = (rules.min_impurity_decrease - 1e-15) * criterion.weight(root_sums)
+            best.score = criterion.score(best.sums) + least.take(trees)
+        _search(search, best, rules)
+        yield Level(entries.ids, trees, best.sums, best.left, best.cut, best.flags)
+
+        entries.descend(best.found, best.cut[0], best.cut[1], best.missing_left)
+        left = (best.left / unit).astype(np.int64)
+        totals = interleave(left, best.totals - left)
+        trees, exists = trees.repeat(2), best.found.repeat(2)
+
+
+def _may_split(search: SortedScan, may: Bools, totals: Ints, min_weight: int, rules: Rules) -> Ints:
+    if min_weight:
+        may &= totals[-1] >= 2 * min_weight
+    if search.partition.labels is not None:
+        may &= search.partition.is_mixed()
+    if (least := max(rules.min_samples_split, 2 * search.min_leaf)) > 2:
+        may &= search.partition.sizes() >= least
+    return may.nonzero()[0]
+
+
+def _search(search: SortedScan, best: BestCuts, rules: Rules) -> None:
+    nodes = np.arange(len(best.score))
+    offered = rules.offer(len(nodes)) if rules.offer else None
+    for scan in search.scans(
+        nodes, None if offered is None else offered[: rules.n_tried], best.totals
+    ):
+        best.consider(scan)
+    if offered is None or len(offered) == rules.n_tried or best.found.all():
+        return
+    stuck = (~best.found).nonzero()[0]
+    varies = search.partition.varies(stuck)[offered.take(stuck, axis=1), np.arange(len(stuck))]
+    first = varies.argmax(axis=0)
+    if (untried := first >= rules.n_tried).any():
+        stuck, first = stuck[untried], first[untried]
+        for scan in search.scans(stuck, offered[first, stuck][None], best.totals):
+            best.consider(scan)
+
+
+def shuffled_features(rng: np.random.Generator, features: Ints, n_nodes: int) -> Array:
+    """A fresh random order of the features for each node, as (features, nodes).
+
+    Sorting random numbers whose low bits name the feature is several times faster than shuffling.
+    """
+    low_bits = (1 << int(features.max()).bit_length()) - 1
+    keys = rng.integers(2**32, size=(n_nodes, len(features)), dtype=np.uint32)
+    keys &= 2**32 - 1 - low_bits
+    keys |= features.astype(np.uint32)
+    keys.sort(axis=1)
+    keys &= low_bits
+    return keys.T
+
+
+def grow(search: SortedScan, criterion: Criterion, rules: Rules) -> Trees:
+    """Grow all of a sample's trees. Nodes are numbered level by level, roots first."""
+    keep_freed_memory()
+    totals = search.root_totals()
+    roots, root_sums = search.partition.ids, totals * search.unit
+    levels = list(grow_levels(search, totals, criterion, rules))
+    if not levels:
+        return Trees.leaves(criterion, root_sums, roots)
+    searched = Level(*(np.concatenate(field, axis=-1) for field in zip(*levels)))
+    split = Level(*(field.compress(searched.flags[0], axis=-1) for field in searched))
+    right = split.sums - split.left
+    sums = np.concatenate([root_sums, interleave(split.left, right)], axis=1)
+    trees = Trees.leaves(criterion, sums, np.concatenate([roots, split.trees.repeat(2)]))
+    trees.left[split.ids] = np.arange(len(roots), len(trees.left), 2)
+    trees.feature[split.ids] = split.cut[0]
+    trees.threshold[split.ids] = search.columns.thresholds(*split.cut)
+    # Where training saw no missing value, later ones follow the heavier child.
+    _, saw_missing, missing_left = split.flags
+    left_is_heavier = criterion.weight(split.left) > criterion.weight(right)
+    trees.missing_left[split.ids] = np.where(saw_missing, missing_left, left_is_heavier)
+    return trees
