@@ -1,0 +1,1 @@
+"""Gradient boosting on the regularised second-order objective (Chen & Guestrin, 2016)."""

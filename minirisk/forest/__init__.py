@@ -1,0 +1,1 @@
+"""Bagged trees, and the kappa-weighted vote of Qu & Ji."""

@@ -1,0 +1,90 @@
+"""Questions to ask of a fitted forest: which features matter, and were there enough trees?
+
+The functions that take X and y want the forest's own training rows, in the same order.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minirisk.arrays import Bools, Floats, Ints, blocks, ratio
+from minirisk.checks import Seed, check_classes, check_seed
+from minirisk.forest.bagging import CELLS_PER_BATCH, RandomForestClassifier
+from minirisk.forest.out_of_bag import route_out_of_bag
+from minirisk.metrics.confusion import accuracy, class_recalls, count_pairs
+from minirisk.tree.nodes import Trees
+
+
+class OobErrors(NamedTuple):
+    overall: Floats  # (trees,): the error rate of the first 1, 2, 3, ... trees
+    per_class: Floats  # (trees, classes)
+
+
+def mean_decrease_impurity(forest: RandomForestClassifier) -> Floats:
+    """R's MeanDecreaseGini: Σ(n·G - n_L·G_L - n_R·G_R) over a feature's splits, per tree."""
+    forest._check_fitted()
+    return forest.trees_.gain_by_feature(forest.n_features_in_).mean(axis=0)
+
+
+def oob_permutation_importance(
+    forest: RandomForestClassifier,
+    X: Any,
+    y: Any,
+    *,
+    scale: bool = False,
+    random_state: Seed = None,
+) -> Floats:
+    """R's MeanDecreaseAccuracy: what a tree's out-of-bag accuracy loses when a column is shuffled.
+
+    It is the mean over the trees; with `scale`, divided by its standard error, as R prints it.
+    """
+    X, y = _training_rows(forest, X, y)
+    rng, drops = check_seed(random_state), []
+    for trees, unseen in _batches(forest, X):
+        tree, rows = unseen.nonzero()
+        table, pairs, n_unseen = X[rows], np.arange(len(rows)), unseen.sum(axis=1)
+        predicted = trees.sums.argmax(axis=0)
+        hits = predicted[trees.router.pairs(table, pairs, tree)] == y[rows]
+        lost = []
+        for column in table.T:
+            real = column.copy()
+            column[:] = real[np.argsort(tree + rng.random(len(tree)) / 2)]  # shuffles within trees
+            still = predicted[trees.router.pairs(table, pairs, tree)] == y[rows]
+            lost.append(np.bincount(tree, 1.0 * hits - still, minlength=len(trees)))
+            column[:] = real
+        drops.append(np.array(lost)[:, n_unseen > 0] / n_unseen[n_unseen > 0])
+    drop = np.concatenate(drops, axis=1)
+    if scale:
+        return ratio(drop.mean(axis=1), drop.std(axis=1) / np.sqrt(drop.shape[1]), otherwise=0.0)
+    return drop.mean(axis=1)
+
+
+def oob_errors(forest: RandomForestClassifier, X: Any, y: Any) -> OobErrors:
+    """The out-of-bag error by number of trees, over the rows that have had a vote by then."""
+    X, y = _training_rows(forest, X, y)
+    bags = (
+        bag for trees, unseen in _batches(forest, X) for bag in route_out_of_bag(trees, X, unseen)
+    )
+    matrices = [
+        count_pairs(y, support.argmax(axis=0), len(support), support.any(axis=0))
+        for support in forest._staged_support(bags)
+    ]
+    return OobErrors(1 - accuracy(matrices), 1 - class_recalls(matrices))
+
+
+def _training_rows(forest: RandomForestClassifier, X: Any, y: Any) -> tuple[Floats, Ints]:
+    X = np.ascontiguousarray(forest._check_table(X))
+    classes, codes = check_classes(y, len(X))
+    if len(X) != len(forest.groups_) or not np.array_equal(classes, forest.classes_):
+        raise ValueError("X and y must be the rows that the forest was fitted on")
+    return X, codes
+
+
+def _batches(forest: RandomForestClassifier, X: Floats) -> Iterator[tuple[Trees, Bools]]:
+    """A few trees at a time, with the mask [tree, row] of their out-of-bag rows."""
+    edges = np.append(forest.trees_.roots, len(forest.trees_.left))
+    for some in blocks(len(forest.trees_), CELLS_PER_BATCH // X.size):
+        counts = np.stack([forest.bag(tree) for tree in range(some.start, some.stop)])
+        trees = forest.trees_.subset(np.arange(edges[some.start], edges[some.stop]))
+        yield trees, (counts == 0) & (forest.groups_ >= 0)

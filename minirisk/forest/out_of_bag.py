@@ -1,0 +1,39 @@
+"""What each tree makes of the rows that it never saw."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from minirisk.arrays import Array, Bools, Floats, Ints
+from minirisk.tree.nodes import Trees
+
+N_FOLDS = 10
+
+
+class OutOfBag(NamedTuple):
+    """One tree's out-of-bag rows, and the leaves that they reach, counted from the tree's root."""
+
+    rows: Array
+    leaves: Array
+
+
+def route_out_of_bag(trees: Trees, X: Floats, unseen: Bools) -> list[OutOfBag]:
+    """Send each tree's rows, as marked in `unseen[tree, row]`, down that tree."""
+    tree, rows = np.divmod(unseen.ravel().nonzero()[0], len(X))
+    leaves = trees.new_router().pairs(X, rows, tree) - trees.roots.take(tree)
+    ends = tree.searchsorted(np.arange(len(trees) + 1)).tolist()
+    kept = rows.astype(np.int32), leaves.astype(np.int32)  # a large forest holds very many
+    return [OutOfBag(kept[0][a:b], kept[1][a:b]) for a, b in zip(ends, ends[1:])]
+
+
+def confusion_by_fold(trees: Trees, bags: list[OutOfBag], y: Ints, fold: Ints) -> Ints:
+    """(folds, trees, actual, predicted): each tree's out-of-bag confusion matrix in each fold."""
+    k, predicted = len(trees.sums), trees.sums.argmax(axis=0)
+    first_cell = (fold * k + y) * k
+    counts = [
+        np.bincount(
+            first_cell.take(rows) + predicted.take(root + leaves), minlength=N_FOLDS * k * k
+        )
+        for (rows, leaves), root in zip(bags, trees.roots)
+    ]
+    return np.reshape(counts, (len(bags), N_FOLDS, k, k)).swapaxes(0, 1)
