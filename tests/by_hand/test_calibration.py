@@ -1,0 +1,33 @@
+import numpy as np
+from pytest import approx
+
+from minirisk.evaluation.calibration import apply_platt, best_threshold, fit_platt, grade_edges
+
+SCORES = np.array([0.9, 0.7, 0.6, 0.4, 0.3, 0.1])
+POSITIVE = np.array([True, False, False, True, False, False])
+
+
+def test_platt_scaling_meets_its_targets():
+    # Two score levels and two parameters: the fit reaches Platt's targets, (200 + 1)/(200 + 2) for
+    # positives and 1/(600 + 2) for negatives, averaged at each level.
+    scores = np.repeat([0.4, 0.8], 400)
+    positive = np.repeat([True, False, True, False], [40, 360, 160, 240])
+    expected = np.array([40 * 201 / 202 + 360 / 602, 160 * 201 / 202 + 240 / 602]) / 400
+    assert apply_platt(np.array([0.4, 0.8]), fit_platt(scores, positive)) == approx(
+        expected, abs=1e-4
+    )
+
+
+def test_best_threshold():
+    # Warning the top row: κ = (5/6 - 22/36) / (14/36) = 4/7, G² = ½·1, and one miss.
+    # Warning the top four: κ = (4/6 - 16/36) / (20/36) = 2/5, and two false alarms.
+    assert best_threshold(SCORES, POSITIVE, "kappa") == approx(0.8)
+    assert best_threshold(SCORES, POSITIVE, "cost", cost_ratio=1.5) == approx(0.8)
+    assert best_threshold(SCORES, POSITIVE, "cost", cost_ratio=3) == approx(0.35)
+    # With the third row positive too: G² = ⅓·1 for the top row, and 1·⅔ for the top four.
+    assert best_threshold(SCORES, POSITIVE | (SCORES == 0.6), "g_mean") == approx(0.35)
+
+
+def test_grade_edges():
+    # Below 0.5 are 0.1, 0.3, 0.4: median 0.3, and 80% is 0.6 of the way on to 0.4. Above, 0.7.
+    assert grade_edges(SCORES, 0.5) == approx([0.3, 0.36, 0.5, 0.7])
