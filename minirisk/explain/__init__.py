@@ -1,0 +1,1 @@
+"""The working of each algorithm, as text and as plots."""

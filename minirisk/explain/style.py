@@ -1,0 +1,62 @@
+"""What all plots share. matplotlib is imported only when something is drawn."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart. Blue, vermilion, green,
+# purple, orange, sky blue, black, yellow.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442"]
+MARKERS = ["o", "^", "s", "D", "v", "P", "X", "*"]
+GREY = "#999999"
+
+CHINESE_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "Source Han Sans SC",
+    "Microsoft YaHei",
+    "PingFang SC",
+    "Hiragino Sans GB",
+    "SimHei",
+    "WenQuanYi Micro Hei",
+    "Arial Unicode MS",
+)
+
+
+@cache
+def font_families() -> tuple[str, ...]:
+    """The usual font, then any installed one that has the Chinese characters it lacks."""
+    from matplotlib.font_manager import fontManager
+
+    installed = {font.name for font in fontManager.ttflist}
+    return ("DejaVu Sans", *(name for name in CHINESE_FONTS if name in installed))
+
+
+def literal() -> dict[str, Any]:
+    """Text properties for a user's own words: `$` is no formula, and Chinese is legible."""
+    return {"parse_math": False, "fontfamily": list(font_families())}
+
+
+def axes(ax: Axes | None, size: tuple[float, float] = (6.0, 4.2)) -> Axes:
+    """The Axes given, or those of a new figure of `size` inches."""
+    if ax is not None:
+        return ax
+    import matplotlib.pyplot as plt
+
+    return plt.subplots(figsize=size, layout="constrained")[1]
+
+
+def finish(ax: Axes, xlabel: str, ylabel: str, title: str = "") -> Axes:
+    """Label the axes, and add a legend if anything drawn has a label."""
+    ax.set_xlabel(xlabel, **literal())
+    ax.set_ylabel(ylabel, **literal())
+    ax.set_title(title, **literal())
+    ax.spines[["top", "right"]].set_visible(False)
+    if ax.get_legend_handles_labels()[0]:
+        for text in ax.legend(fontsize="small").get_texts():
+            text.set(**literal())
+    return ax
