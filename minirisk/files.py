@@ -1,6 +1,7 @@
-"""Write files so that a failure leaves the earlier ones whole."""
+"""Write files safely: a failure leaves the earlier ones whole, and text stays text."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -21,3 +22,13 @@ def write_whole(texts: Mapping[Path, str]) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def as_text_cell(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula.
+
+    >>> as_text_cell("=1+1"), as_text_cell("-12"), as_text_cell("Acme")
+    ("'=1+1", '-12', 'Acme')
+    """
+    is_formula = re.match(r"[\t\r]|\s*[=+@-]", text) and not re.fullmatch(r"-[0-9.]+", text)
+    return "'" + text if is_formula else text

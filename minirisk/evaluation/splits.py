@@ -101,10 +101,11 @@ def time_folds(
     return folds
 
 
-def labels_ahead(groups: Any, periods: Any, horizon: int) -> tuple[Ints, Ints]:
+def labels_ahead(groups: Any, periods: Any, horizon: int, lines: Any = None) -> tuple[Ints, Ints]:
     """Pair each row with the same firm's row `horizon` periods later, where there is one.
 
     Returns both sets of row numbers: take the ratios from the first and the labels from the second.
+    `lines` are the rows' places in a file, for the error if a firm has a period twice.
 
     >>> labels_ahead(["a", "a", "a", "b"], [1, 2, 4, 3], 1)
     (array([0]), array([1]))
@@ -117,9 +118,9 @@ def labels_ahead(groups: Any, periods: Any, horizon: int) -> tuple[Ints, Ints]:
     now, then = np.split(np.tile(firm, 2) * len(times) + when, 2)
     order = now.argsort(kind="stable")
     if len(twice := (np.diff(now[order]) == 0).nonzero()[0]):
-        raise ValueError(
-            f"rows {order[twice[0]]} and {order[twice[0] + 1]} have the same firm and period"
-        )
+        pair = order[twice[0] : twice[0] + 2]
+        unit, (a, b) = ("rows", pair) if lines is None else ("lines", np.take(lines, pair))
+        raise ValueError(f"{unit} {a} and {b} have the same firm and period")
     found = order.take(now[order].searchsorted(then), mode="clip")
     rows = (now[found] == then).nonzero()[0]
     return rows, found[rows]

@@ -1,0 +1,115 @@
+"""Read a column of years, quarters, months or dates as numbers that count periods."""
+
+import re
+from datetime import date, datetime, timedelta
+
+import numpy as np
+
+from minirisk.arrays import Floats, Ints
+from minirisk.risk.cells import MISSING, plain
+from minirisk.risk.table import Table
+
+YEAR, PART = r"(?:fy)? ?(?P<year>\d{4}|\d\d)", r"(?P<part>[1-4一二三四])"
+QUARTERS = [
+    rf"{YEAR}[ ./_-]*(?P<of>[qh]){PART}",
+    rf"(?P<of>[qh]){PART}[ ./_'-]*{YEAR}",
+    rf"{PART}(?P<of>[qh])[ ./_'-]*{YEAR}",
+    rf"{YEAR}年第?{PART}(?P<of>季)度?",
+    r"(?P<year>(19|20)\d\d)(?P<of>)(?P<part>[1-4])",
+]
+# Separators are first turned into spaces.
+FORMATS = [
+    *(
+        "%Y %m %d",
+        "%d %m %Y",
+        "%m %d %Y",
+        "%d %m %y",
+        "%m %d %y",
+        "%Y %m",
+        "%m %Y",
+        "%Y",
+        "fy%Y",
+        "fy %Y",
+        "fy%y",
+    ),
+    *(
+        form
+        for m in ("%b", "%B")
+        for y in ("%Y", "%y")
+        for form in (f"%d {m} {y}", f"{m} %d {y}", f"{m} {y}")
+    ),
+    "%Y %b",
+    "%Y %b %d",
+]
+CLOCK = re.compile(r"[ t]\d{1,2}:\d\d.*")
+
+
+def dates_of(cell: str) -> dict[str, date]:
+    """The cell's date under each format that fits it. A quarter is its last month."""
+    text = CLOCK.sub("", plain(cell))
+    for pattern in QUARTERS:
+        if found := re.fullmatch(pattern, text):
+            month = ("1234一二三四".index(found["part"]) % 4 + 1) * (6 if found["of"] == "h" else 3)
+            year = datetime.strptime(found["year"], "%Y" if len(found["year"]) == 4 else "%y").year
+            return {"quarter": date(year, month, 1)} if month <= 12 else {}
+    if re.fullmatch(r"[3-6]\d{4}", text):  # Excel counts days, and shows them so if unformatted
+        return {"serial": date(1899, 12, 30) + timedelta(int(text))}
+    text = re.sub(r"^((?:19|20)\d\d)m?(\d\d)(\d\d)?$", r"\1 \2 \3", text)
+    text = " ".join(re.sub(r"(?<=\d)(st|nd|rd|th)\b|[,./年月日度-]", " ", text).split()).replace(
+        "sept ", "sep "
+    )
+    dates = {}
+    for form in FORMATS:
+        if form.count(" ") == text.count(" "):
+            try:
+                dates[form.replace("%B", "%b")] = datetime.strptime(text, form).date()
+            except ValueError:
+                continue
+    return dates
+
+
+def looks_like_dates(table: Table, name: str) -> bool:
+    cells = [cell for cell in table.cells(name)[:20] if plain(cell) not in MISSING]
+    return bool(cells) and all(not cell.isdigit() and dates_of(cell) for cell in cells)
+
+
+def read_periods(table: Table, name: str, firms: Ints | None) -> Floats:
+    """Each row's period, NaN if missing, in units of one period.
+
+    Plain numbers and years count as they are. For dates, one period is the longest span that
+    divides every step between a firm's rows: a month, a quarter, a year, or some number of days.
+    """
+    cells = table.cells(name)
+    filled = [cell for cell in dict.fromkeys(cells) if plain(cell) not in MISSING]
+    whole = {cell: re.fullmatch(r"(-?\d+)(\.0)?", plain(cell)) for cell in filled}
+    if all(whole.values()) and not all(len(plain(cell)) > 4 and dates_of(cell) for cell in filled):
+        number = {cell: float(found[1]) for cell, found in whole.items() if found}
+        return np.array([number.get(cell, np.nan) for cell in cells])
+    dates = _one_reading(table, name, filled)
+    months = {cell: 12 * day.year + day.month for cell, day in dates.items()}
+    monthly = (
+        len(set(months.values())) == len(set(dates.values()))
+        or min(d.day for d in dates.values()) > 24
+    )
+    count = months if monthly else {cell: day.toordinal() for cell, day in dates.items()}
+    counts = np.array([count.get(cell, np.nan) for cell in cells])
+    firms = np.zeros(len(cells), dtype=np.int64) if firms is None else firms
+    order = np.lexsort((counts, firms))
+    steps = np.diff(counts[order])[np.diff(firms[order]) == 0]
+    step = np.gcd.reduce(steps[~np.isnan(steps)].astype(np.int64)) or 1
+    return np.round(counts / step * 2**20) / 2**20  # so that adding whole periods is exact
+
+
+def _one_reading(table: Table, name: str, cells: list[str]) -> dict[str, date]:
+    options = {cell: dates_of(cell) for cell in cells}
+    for cell, dates in options.items():
+        if not dates:
+            raise table.fault(name, cell, "is not a period such as 2020, 2020Q1 or 2020-03-31")
+    proven = {form for dates in options.values() if len(dates) == 1 for form in dates}
+    chosen = {}
+    for cell, dates in options.items():
+        days = {day for form, day in dates.items() if form in proven} or set(dates.values())
+        if len(days) > 1:
+            raise table.fault(name, cell, "could be day or month first; write dates as 2020-03-31")
+        chosen[cell] = days.pop()
+    return chosen

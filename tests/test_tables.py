@@ -1,0 +1,254 @@
+"""Files as people save them must read like clean ones, or get a message that names the cause."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from minirisk.risk import prepare, read_table, table
+from minirisk.risk.columns import read_numbers
+from minirisk.risk.periods import read_periods
+
+NAN = np.nan
+CLEAN = "debt/equity [%],资产,sector,status\n0.5,1200,bank,ok\n1.25,,mine,bad\n-3,45,bank,ok\n"
+CLEAN_X = [[0.5, 1200, 1, 0], [1.25, NAN, 0, 1], [-3, 45, 1, 0]]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, expect=("status",), saved_as="utf-8", **options):
+        (tmp_path / "t.csv").write_bytes(text.encode(saved_as))
+        return read_table(tmp_path / "t.csv", expect, **options)
+
+    return read
+
+
+@pytest.fixture
+def columns(read):
+    def columns(delimiter=",", **cells):
+        rows = [list(cells), *zip(*cells.values())]
+        return read("\n".join(delimiter.join(f'"{c}"' for c in row) for row in rows), list(cells))
+
+    return columns
+
+
+SAVED = {
+    "clean": CLEAN,
+    "bom and crlf": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", " | "),
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "title rows": "Listed firms, 2020\nTarget:,status\n,,,\n\n" + CLEAN,
+    "trailing commas": CLEAN.replace("\n", ",\n"),
+    "trailing commas below the header": CLEAN.replace("ok\n", "ok,,\n"),
+    "empty first column and rows": "," + CLEAN.replace("\n", "\n,,,,\n,"),
+    "note below": CLEAN + "\nSource: annual reports\n",
+    "total row": CLEAN + "Total,1245,,\n",
+    "header again": CLEAN.replace("\n-3", "\n" + CLEAN.split()[0] + " [%],资产,sector,status\n-3"),
+    "typed labels": CLEAN.replace("45,bank,ok", "45, BANK ,Ok "),
+    "typed numbers": CLEAN.replace("0.5,1200", '50%,"$1,200"')
+    .replace(",,", ",#DIV/0!,")
+    .replace("-3", "(3)"),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_saved_forms_read_alike(read, form):
+    study = prepare(read(SAVED[form]), "status")
+    assert study.layout.names == ["debt/equity [%]", "资产", "sector"]
+    assert np.array_equal(study.X, CLEAN_X, equal_nan=True) and study.y.tolist() == [0, 1, 0]
+
+
+def test_xlsx(tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    book.active.append(["Read me", "first"])
+    sheet = book.create_sheet()
+    rows = [[0.5, 1200, "bank", "ok"], [1.25, "#DIV/0!", "mine", "bad"], [-3, 45, "bank", "ok"]]
+    for row in [["Title"], [], CLEAN.splitlines()[0].split(","), *rows]:
+        sheet.append(row)
+    book.save(tmp_path / "t.xlsx")
+    study = prepare(read_table(tmp_path / "t.xlsx", ["status"]), "status")
+    assert np.array_equal(study.X, CLEAN_X, equal_nan=True)
+    (tmp_path / "t.xlsx").write_text(CLEAN, encoding="utf-8")
+    with pytest.raises(ValueError, match="not a whole xlsx"):
+        read_table(tmp_path / "t.xlsx")
+
+
+@pytest.mark.parametrize("encoding", ["gb18030", "utf-16", "utf-16-le"])
+def test_another_encoding_must_be_named(read, encoding):
+    with pytest.raises(ValueError, match="--encoding"):
+        read(CLEAN, saved_as=encoding)
+    assert read(CLEAN, saved_as=encoding, encoding=encoding).names[1] == "资产"
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("", "is empty"),
+        ("a,status\n", "no rows"),
+        ("title\na,b,a,status\n1,2,3,ok\n", r"line 2: the header repeats \['a'\]"),
+        (CLEAN + "1,2,ok\n", "line 5: 3 cells, but the header has 4"),
+        (CLEAN + "1,2,3,bank,ok\n", "line 5: 5 cells"),
+        (CLEAN.replace("-3", "stray\n-3"), "line 4: 1 cells"),
+        (CLEAN.replace("0.5,1200,bank", '0.5,1200,"bank'), "line 2"),
+        (
+            CLEAN.replace("1.25", "about 1"),
+            r"line 3, column 'debt/equity \[%\]': 'about 1' is not a number",
+        ),
+        (CLEAN + "1,2,bank,maybe\n", r"3 labels: 'ok' \(2\), 'bad' \(1\), 'maybe' \(1\)"),
+        (CLEAN.replace("bad", "ok"), r"1 label: 'ok' \(3\)"),
+        (CLEAN + "1,2,bank,bad\n", "--positive"),
+        (CLEAN.replace("status", "state"), "no column 'status'. Its columns are: debt"),
+    ],
+)
+def test_faults_are_named(read, text, message):
+    with pytest.raises(ValueError, match=message):
+        prepare(read(text), "status")
+
+
+def test_limits(read, monkeypatch):
+    monkeypatch.setattr(table, "MAX_COLUMNS", 3)
+    with pytest.raises(ValueError, match="4 columns; the limit is 3"):
+        read(CLEAN)
+    monkeypatch.setattr(table, "MAX_BYTES", 20)
+    with pytest.raises(ValueError, match="bytes; the limit is 20"):
+        read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    "delimiter, cells, numbers",
+    [
+        (",", ["12%", "1,200", "(350)", "#DIV/0!", "?", " - "], [0.12, 1200, -350, NAN, NAN, NAN]),
+        (",", ["−1.5", "１２", "1E+3", "5-", "-$4", "$ (2.50)"], [-1.5, 12, 1000, -5, -4, -2.5]),
+        (
+            ",",
+            ["1,23,456", "1 200.5", "1'200", "(7.5%)", ".5"],
+            [123456, 1200.5, 1200, -0.075, 0.5],
+        ),
+        (";", ["1.200", "3,5", "1.200,75 €", "12,5 %"], [1200, 3.5, 1200.75, 0.125]),
+        (";", ["1,200", "0.5"], [1200, 0.5]),
+        ("\t", ["1.200", "3.125"], [1.2, 3.125]),
+    ],
+)
+def test_numbers_as_typed(columns, delimiter, cells, numbers):
+    found = read_numbers(columns(delimiter, x=cells, y=["a"] * len(cells)), "x")
+    assert found == approx(numbers, nan_ok=True)
+
+
+@pytest.mark.parametrize("other", [["a", "b"], ["0,5", "1,5"]])
+def test_an_unclear_decimal_mark_is_asked_for(columns, other):
+    unclear = columns(";", x=["7", "1,200"], y=other)
+    with pytest.raises(ValueError, match="line 3.*could be 1200 or 1.2.*--decimal"):
+        read_numbers(unclear, "x")
+    unclear.given_decimal = ","
+    assert read_numbers(unclear, "x").tolist() == [7, 1.2]
+
+
+def test_a_forgotten_percent_sign(columns):
+    with pytest.raises(ValueError, match="'15' has no percent sign"):
+        read_numbers(columns(x=["12%", "15", "9%"], y="abc"), "x")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2019", "2020", "2022"],
+        ["FY2019", "FY2020", "FY2022"],
+        ["2019Q4", "2020-Q1", "Q3 2020"],
+        ["4Q19", "1Q20", "3Q20"],
+        ["20194", "20201", "20203"],
+        ["2019年第四季度", "2020年1季度", "2020年第3季度"],
+        ["2019-12-31", "2020-03-31 00:00:00", "2020/9/30"],
+        ["20191231", "20200331", "20200930"],
+        ["31.12.2019", "31.03.2020", "30.09.2020"],
+        ["12/31/19", "3/31/20", "9/30/20"],
+        ["43830", "43921", "44104"],
+        ["201912", "202001", "202003"],
+        ["Dec-19", "Jan-20", "March 2020"],
+        ["2019年12月31日", "2020年12月31日", "2022年12月31日"],
+        ["2020-01-06", "2020-01-13", "2020-01-27"],
+    ],
+    ids=lambda cells: cells[0],
+)
+def test_periods_count_one_and_then_two(columns, cells):
+    assert np.diff(read_periods(columns(t=cells, y="abc"), "t", None)).tolist() == [1, 2]
+
+
+def test_unclear_periods(columns):
+    with pytest.raises(ValueError, match="day or month first"):
+        read_periods(columns(t=["01/02/2020", "01/03/2020"], y="ab"), "t", None)
+    with pytest.raises(ValueError, match="'soon' is not a period"):
+        read_periods(columns(t=["2020Q1", "soon"], y="ab"), "t", None)
+
+
+RATIO = np.random.default_rng(0).normal(size=120).round(3)
+SORTED_LABELS = [0] * 96 + [1] * 24
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        range(120),
+        range(9000, 9000 + 7 * 120, 7),
+        np.random.default_rng(0).permutation(120),
+        [f"{i * 37 % 997:06d}" for i in range(120)],
+        [f"Firm {i}" for i in range(120)],
+    ],
+)
+def test_ids_and_row_numbers_are_not_features(columns, cells):
+    study = prepare(
+        columns(n=cells, x=RATIO, staff=(RATIO * 1e4).astype(int), y=SORTED_LABELS), "y"
+    )
+    assert study.layout.names == ["x", "staff"] and "like an id" in study.left_out["n"]
+    assert study.groups is None
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"Company ID": np.arange(120) // 6},
+        {"k": np.arange(120) // 6, "t": np.arange(120) % 6},
+        {"k": [f"n{i // 6}" for i in range(120)]},
+    ],
+    ids=["by name", "by its periods", "by its constant label"],
+)
+def test_an_undeclared_panel_is_split_by_firm(columns, extra):
+    study = prepare(columns(**extra, x=RATIO, y=SORTED_LABELS), "y")
+    assert study.n_risky_firms == 4 and study.layout.names == ["x"] and "--group" in study.notes[0]
+
+
+def test_a_category_is_not_taken_for_a_firm(columns):
+    rng = np.random.default_rng(0)
+    cells = {"region": rng.integers(12, size=120), "year": rng.integers(2015, 2021, size=120)}
+    study = prepare(columns(**cells, y=SORTED_LABELS), "y", categorical=["region"])
+    assert study.groups is None and study.X.shape == (120, 13)
+
+
+def test_empty_labels_and_infinities_are_counted(columns):
+    study = prepare(
+        columns(x=["inf", "-Infinity", "2.5", "3", "4"], y=["1", "0", "0.0", "", "0"]), "y"
+    )
+    assert study.y.tolist() == [1, 0, 0, 0] and study.X[:, 0] == approx(
+        [NAN, NAN, 2.5, 4], nan_ok=True
+    )
+    assert study.notes == [
+        "Rows left out because they have no label: 1.",
+        "Infinite values in 'x', read as missing: 2.",
+    ]
+
+
+def test_one_class_against_several(columns):
+    cells = columns(x=RATIO, y=["A", "B", "C"] * 40)
+    assert prepare(cells, "y", positive="c").y.tolist() == [0, 0, 1] * 40
+    with pytest.raises(ValueError, match=r"'C' \(40\).*--positive"):
+        prepare(cells, "y")
+
+
+def test_horizon_takes_the_label_of_a_later_period(columns):
+    cells = {"f": "aaabbb", "t": ["2020Q1", "2020Q2", "2020Q4", "2020Q3", "2020Q2", "2020Q4"]}
+    roles = {"group": "f", "time": "t", "horizon": 1}
+    study = prepare(columns(**cells, x=[1.5, 2, 3, 4, 5, 6], y=["", 1, 1, 0, 0, 1]), "y", **roles)
+    assert study.X[:, 0].tolist() == [1.5, 4, 5] and study.y.tolist() == [1, 1, 0]
+    with pytest.raises(ValueError, match="lines 2 and 4 have the same firm and period"):
+        prepare(columns(f="aba", t=[1, 1, 1], x=[1, 2, 3], y=[0, 1, 0]), "y", **roles)
