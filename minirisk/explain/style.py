@@ -3,10 +3,17 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from minirisk.arrays import Array, Floats
+from minirisk.checks import check_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Blue, vermilion, green,
 # purple, orange, sky blue, black, yellow.
@@ -60,3 +67,35 @@ def finish(ax: Axes, xlabel: str, ylabel: str, title: str = "") -> Axes:
         for text in ax.legend(fontsize="small").get_texts():
             text.set(**literal())
     return ax
+
+
+def class_style(number: int) -> dict[str, Any]:
+    """A colour and a marker, so that a class or a curve can be told in black and white too."""
+    return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
+
+
+def scatter(ax: Axes, points: Floats, size: float = 16, **style: Any) -> None:
+    ax.scatter(points[:, 0], points[:, 1], s=size, **style)
+
+
+def scatter_classes(ax: Axes, points: Floats, y: Array) -> None:
+    for number, label in enumerate(np.unique(y)):
+        scatter(ax, points[y == label], label=f"class {label}", **class_style(number))
+
+
+def two_columns(X: Any) -> Floats:
+    table = check_table(X, allow_nan=True)
+    if table.shape[1] != 2:
+        raise ValueError(f"this plot needs exactly 2 columns, but X has {table.shape[1]}")
+    return table
+
+
+def save_figure(ax: Axes, path: str | Path, dpi: int = 120) -> Path:
+    """Write the whole figure that `ax` is part of, making its folder if need be, and close it."""
+    import matplotlib.pyplot as plt
+
+    path, figure = Path(path), cast("Figure", ax.figure)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    figure.savefig(path, dpi=dpi)
+    plt.close(figure)
+    return path
