@@ -70,6 +70,11 @@ def test_boosting_step():
         [2.6, -2.5, 3.1]
     )
     assert margin.tolist() == [0.5, 0.5, 1]
+    # The booster's arrays are (outputs, rows): 1 + ½·4, 1 + ½·2 and 1 + ½·6, 1 + ½·6
+    leaves = np.array([[1, 0], [2, 2]])
+    assert boosting_step(np.ones((2, 2)), np.array([2.0, 4, 6]), leaves, 0.5) == approx(
+        np.array([[3, 2], [4, 4]])
+    )
 
 
 def test_tree_penalty():

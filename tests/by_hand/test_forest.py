@@ -42,6 +42,9 @@ def test_weighted_vote():  # eqs. 7 and 8
     assert weighted_vote(BALLOTS, np.ones(3)).tolist() == [[2, 1], [1, 2]]
     # With weights 1, 0.5, 2 the third tree outvotes the other two on row 0: 1.5 against 2.
     assert weighted_vote(BALLOTS, np.array([1, 0.5, 2])).tolist() == [[1.5, 0.5], [2, 3]]
+    # Soft ballots on one row: 2·0.75 + 4·0.5 against 2·0.25 + 4·0.5
+    soft = np.array([[[0.75], [0.5]], [[0.25], [0.5]]])
+    assert weighted_vote(soft, np.array([2.0, 4])).tolist() == [[3.5], [2.5]]
 
 
 def test_both_importances():

@@ -20,11 +20,11 @@ def test_grey_coefficients():
 
 
 def test_grey_grades():
-    # Columns: (3·1 + 0.6)/4, (3·0.5 + 0.9)/4, (3·0.4 + 0.4)/4.
-    # Rows: (1 + 0.5 + 2·0.4)/4, (0.6 + 0.9 + 2·0.4)/4.
-    coefficients = np.array([[1, 0.5, 0.4], [0.6, 0.9, 0.4]])
+    # Columns: (3·1 + 0.6)/4, (3·0.5 + 0.9)/4, (3·0.4 + 0.8)/4.
+    # Rows: (1 + 0.5 + 2·0.4)/4, (0.6 + 0.9 + 2·0.8)/4.
+    coefficients = np.array([[1, 0.5, 0.4], [0.6, 0.9, 0.8]])
     indicators, firms = grey_grades(coefficients, np.array([3.0, 1]), np.array([1.0, 1, 2]))
-    assert indicators == approx([0.9, 0.6, 0.4]) and firms == approx([0.575, 0.575])
+    assert indicators == approx([0.9, 0.6, 0.5]) and firms == approx([0.575, 0.775])
 
 
 def test_six_suppliers():  # example 14.5 of 数学建模算法与应用

@@ -13,6 +13,7 @@ def test_accuracy():  # eq. 10
     assert metrics.accuracy(MATRIX) == approx(0.7)  # (20 + 15) / 50
     assert metrics.accuracy(THREE) == approx(0.6)  # (4 + 2 + 0) / 10
     assert metrics.accuracy(np.array([MATRIX, [[1, 1], [1, 1]]])) == approx([0.7, 0.5])
+    assert metrics.accuracy([[1.5, 0.5], [0.5, 2.5]]) == approx(0.8)  # averages, as lists: 4 / 5
 
 
 def test_chance_agreement():  # eq. 11
@@ -20,6 +21,7 @@ def test_chance_agreement():  # eq. 11
     assert metrics.chance_agreement(THREE) == approx(0.39)  # (5·5 + 4·3 + 1·2) / 10²
     # second matrix: (4·3 + 1·2) / 5² = 0.56
     assert metrics.chance_agreement(np.array([MATRIX, [[3, 1], [0, 1]]])) == approx([0.5, 0.56])
+    assert metrics.chance_agreement([[1.5, 0.5], [0.5, 2.5]]) == approx(0.52)  # (2·2 + 3·3) / 5²
 
 
 def test_kappa():  # eq. 9
@@ -29,6 +31,8 @@ def test_kappa():  # eq. 9
     # ACC 0.6, p_e = (60·30 + 40·70) / 100² = 0.46, κ = 0.14 / 0.54
     assert metrics.kappa(np.array([[25, 35], [5, 35]])) == approx(0.2593, abs=1e-4)
     assert np.isnan(metrics.kappa(np.array([[9, 0], [0, 0]])))  # p_e = 1
+    # second matrix: ACC 0.8, p_e 0.56, κ = 0.24 / 0.44
+    assert metrics.kappa(np.array([MATRIX, [[3, 1], [0, 1]]])) == approx([0.4, 6 / 11])
 
 
 def test_recall_specificity_and_precision():  # eq. 14
@@ -46,6 +50,10 @@ def test_g_mean():  # eq. 15
     assert metrics.g_mean(MATRIX) == approx(0.48**0.5)  # 0.8 · 0.6
     # recalls 1, 1/2, 1/4: their product is 1/8, whose cube root is 1/2
     assert metrics.g_mean(np.array([[3, 0, 0], [1, 1, 0], [2, 1, 1]])) == approx(0.5)
+    # A stack, as lists. The recalls are 1, 1/4; then 1, 1; then 1, 0.
+    assert metrics.g_mean([[[2, 0], [3, 1]], [[1, 0], [0, 1]], [[1, 0], [1, 0]]]) == approx(
+        [0.5, 1, 0]
+    )
 
 
 @pytest.mark.parametrize(

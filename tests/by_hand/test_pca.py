@@ -9,6 +9,8 @@ def test_covariance():
     # Centred: (-1, -2), (0, -1), (1, 3). Σx² = 2, Σxy = 5, Σy² = 14, each over n - 1 = 2.
     X = np.array([[1.0, 1], [2, 2], [3, 6]])
     assert covariance(X, np.array([2.0, 3])) == approx(np.array([[1, 2.5], [2.5, 7]]))
+    assert covariance(X + 1e9, np.array([2.0, 3]) + 1e9)[0] == approx([1, 2.5])  # far from 0
+    assert covariance(X[:, 1:], np.array([3.0])) == approx(np.array([[7]]))  # still a matrix
 
 
 def test_principal_axes():

@@ -12,7 +12,7 @@ LINE = np.array([[0.0], [1], [2], [3], [10]])
 
 def test_squared_distances():  # eq. 1
     a, b = np.array([[0.0, 0], [1, 2], [7, 7]]), np.array([[3.0, 4], [2, 0], [7, 7]])
-    assert squared_distances(a, b).tolist() == [25, 5, 0]  # 9 + 16, 1 + 4
+    assert squared_distances(a, b) == approx([25, 5, 0])  # 9 + 16, 1 + 4
 
 
 def test_nearest_others():
@@ -46,12 +46,17 @@ def test_seed_table():  # eqs. 3, 4 and 5
     assert approx(np.array([1.6, 4.6, 5.6, 4.6, 16.4]) / 22) == table.RND
     assert approx(np.array([8, 23, 28, 23, 82]) / 164) == table.W
     assert seed_table(np.array([3.0, 3])).W.tolist() == [0.5, 0.5]  # two rows always tie
+    tied = seed_table(np.array([3.0, 3, 3, 3 + 1e-9]))  # equal, to within a millionth
+    assert approx([0.25] * 4) == tied.W and tied.ND.tolist() == tied.RND.tolist() == [0] * 4
 
 
 def test_apportion():
     # 10·W = 0.49 1.40 1.71 1.40 5.00. Whole parts make 8; the remainders .71 and .49 get the rest.
     assert apportion(np.array([8, 23, 28, 23, 82]) / 164, 10).tolist() == [1, 1, 2, 1, 5]
     assert apportion(np.array([0.25] * 4), 6).tolist() == [2, 2, 1, 1]
+    # 4·W = 0.5 0.5 1.5 1.5. All four remainders tie, so the first two seeds get the two left over.
+    counts = apportion(np.array([1, 1, 3, 3]) / 8, 4)
+    assert counts.tolist() == [1, 1, 1, 1] and counts.dtype.kind == "i"
 
 
 def test_allowed_sizes():
@@ -65,6 +70,12 @@ def test_weighted_smote_seeds_by_its_weights():
     X, y = np.vstack([LINE, np.full((15, 1), 50)]), [1] * 5 + [0] * 15
     sampler = WeightedSMOTE(random_state=0).fit(X, y)
     assert np.bincount(sampler.seeds_).tolist() == [1, 1, 2, 1, 5]  # as in test_apportion
+
+
+def test_partners_are_drawn_with_replacement():  # step 2
+    # Each of two rows seeds three new ones, and has only the other for a neighbour.
+    sampler = WeightedSMOTE(random_state=0).fit(np.arange(10.0)[:, None], [1] * 2 + [0] * 8)
+    assert sorted(zip(sampler.seeds_, sampler.partners_)) == [(0, 1)] * 3 + [(1, 0)] * 3
 
 
 # Minority at 0, 1, 2, 10, 11 and 30. The two nearest rows of 0, 1 and 2 are minority. Those of 10

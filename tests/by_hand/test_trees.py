@@ -36,10 +36,14 @@ def test_best_split():
     # 10/4 + 1, 17/5 + 1. Column 0 cut at 1.5 scores 3 + 5/3 too, and comes first.
     assert textbook.best_split(X, CARRIED, Gini()) == (0, 1.5, False)
     assert textbook.best_split(X[:, 1:], CARRIED, Gini()) == (0, 3.5, False)
+    assert isinstance(textbook.best_split(X, CARRIED, Gini()), textbook.Split)
     assert textbook.best_split(X, CARRIED, Gini(), min_leaf=4) is None
     # XOR: every split gains 0, and the first is taken.
     xor = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([[1.0, 0, 0, 1], [0, 1, 1, 0]])
     assert textbook.best_split(*xor, Gini()) == (0, 0.5, False)
+    # Another criterion: y = 1, 4, 9. The cut at 1.5 scores 1 + 13²/2, and that at 2.5, 5²/2 + 81.
+    x, carried = np.array([[1.0], [2], [3]]), np.array([[1.0, 4, 9], [1, 1, 1]])
+    assert textbook.best_split(x, carried, SquaredError()) == (0, 2.5, False)
 
 
 def test_textbook_recursion():
