@@ -1,0 +1,1 @@
+"""Test-driven coursework, generated from the library source."""
