@@ -135,6 +135,13 @@ def check_classes(y: Any, n_rows: int) -> tuple[Array, Ints]:
     return classes, codes
 
 
+def check_two_classes(y: Any, n_rows: int) -> tuple[Array, Ints]:
+    classes, codes = check_classes(y, n_rows)
+    if len(classes) > 2:
+        raise ValueError(f"Only binary classification is supported. y has {len(classes)} classes")
+    return classes, codes
+
+
 def check_weights(sample_weight: Any, n_rows: int, name: str = "sample_weight") -> Floats:
     """One weight per row, none negative and not all zero; ones by default."""
     if sample_weight is None:

@@ -42,6 +42,8 @@ def boosting_step(
     """The margins after one more tree, as a new array. Row i has reached node `leaves[i]`.
 
     new margin = margin + learning_rate · (the weight of the row's leaf)
+
+    `margin` and `leaves` have the same shape, which may be (outputs, rows).
     """
     return margin + (learning_rate * leaf_weights).take(leaves)
 

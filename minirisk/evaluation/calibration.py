@@ -15,7 +15,7 @@ GRADES = "ABCDE"
 MIN_SLOPE = 0.01
 
 
-def _log_odds(scores: Floats) -> Floats:
+def log_odds(scores: Floats) -> Floats:
     return logit(0.002 + 0.996 * scores)  # a unanimous vote is strong evidence, but not certainty
 
 
@@ -27,7 +27,7 @@ def fit_platt(scores: Floats, positive: Bools) -> Floats:
     """
     n_positive, n_negative = positive.sum(), (~positive).sum()
     target = np.where(positive, (n_positive + 1) / (n_positive + 2), 1 / (n_negative + 2))
-    x = _log_odds(scores)
+    x = log_odds(scores)
     model = LogisticRegression(C=100).fit(
         np.tile(x, 2)[:, None], np.repeat([1, 0], len(x)), np.concatenate([target, 1 - target])
     )
@@ -37,7 +37,7 @@ def fit_platt(scores: Floats, positive: Bools) -> Floats:
 
 
 def apply_platt(scores: Floats, platt: Floats) -> Floats:
-    return sigmoid(platt[0] * _log_odds(scores) + platt[1])
+    return sigmoid(platt[0] * log_odds(scores) + platt[1])
 
 
 def best_threshold(

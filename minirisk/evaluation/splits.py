@@ -12,6 +12,7 @@ from minirisk.checks import (
     check_groups,
     check_numbers,
     check_seed,
+    check_two_classes,
     check_vector,
 )
 
@@ -69,7 +70,7 @@ def time_folds(
     If any firm is positive more than once, a model could just recognise it. The folds are then
     folds of firms: each tests its firms' later rows, and trains on the other firms' earlier ones.
     """
-    y = check_classes(y, len(check_vector(y)))[1]
+    y = check_two_classes(y, len(check_vector(y)))[1]
     periods, firm = check_numbers(periods, len(y), "periods"), check_groups(groups, len(y))
     shares = np.linspace(0.5, 1, check_count("n_folds", n_folds, least=2), endpoint=False)
     starts = np.unique(np.quantile(periods[y == 1], shares, method="higher"))

@@ -27,7 +27,8 @@ def accuracy(matrix: Any) -> Any:
 
         ACC = (TP + TN) / n
 
-    Sum over the last two axes only, so that a stack of matrices gives one figure each.
+    The matrix may be nested lists. Sum over the last two axes only, so that a stack of matrices
+    gives one figure each.
     """
     return ratio(np.trace(matrix, axis1=-2, axis2=-1), np.sum(matrix, axis=(-2, -1)))
 
@@ -37,8 +38,8 @@ def chance_agreement(matrix: Any) -> Any:
 
         p_e = Σ_class (row total · column total) / n²
 
-    The paper multiplies all four totals, which is no probability. Sum over the last two axes only,
-    so that a stack of matrices gives one figure each.
+    The paper multiplies all four totals, which is no probability. The matrix may be nested lists.
+    Sum over the last two axes only, so that a stack of matrices gives one figure each.
     """
     actual = np.sum(matrix, axis=-1, dtype=float)
     predicted = np.sum(matrix, axis=-2, dtype=float)

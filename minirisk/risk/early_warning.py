@@ -6,14 +6,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from minirisk.arrays import Array, Floats, Ints
-from minirisk.base import Classifier, clone, fit_with_groups
+from minirisk.base import Classifier, fit_with_groups
 from minirisk.checks import (
     Seed,
     check_choice,
-    check_classes,
     check_groups,
     check_number,
     check_seed,
+    check_two_classes,
 )
 from minirisk.evaluation.calibration import (
     GRADES,
@@ -22,15 +22,11 @@ from minirisk.evaluation.calibration import (
     fit_platt,
     grade_edges,
 )
-from minirisk.evaluation.cross_validation import cross_validate
-from minirisk.evaluation.splits import Fold, stratified_folds
-from minirisk.forest.bagging import RandomForestClassifier
+from minirisk.evaluation.splits import stratified_folds
 from minirisk.metrics.labels import is_positive
-from minirisk.pipeline import Pipeline
+from minirisk.risk.blend import INNER_FOLDS, held_out_scores
 from minirisk.risk.layout import Layout
-from minirisk.risk.recipes import Blend, make_recipe
-
-INNER_FOLDS = 3
+from minirisk.risk.recipes import make_recipe
 
 
 @dataclass(eq=False, repr=False)
@@ -55,13 +51,13 @@ class EarlyWarningModel(Classifier):
         check_choice("tune_for", self.tune_for, ("kappa", "g_mean", "cost"))
         cost_ratio = check_number("cost_ratio", self.cost_ratio, positive=True)
         X, rng = self._check_fit_table(X), check_seed(self.random_state)
-        self.classes_, codes = check_classes(y, len(X))
+        self.classes_, codes = check_two_classes(y, len(X))
         risky = self._risky_class(np.bincount(codes))
         positive, groups = codes == risky, None if groups is None else check_groups(groups, len(X))
         y = positive.astype(np.int64)
         folds = stratified_folds(self.classes_[codes], INNER_FOLDS, groups=groups, random_state=rng)
         self.model_ = fit_with_groups(make_recipe(self.recipe, rng), X, y, groups)
-        scores = _held_out_scores(self.model_, X, y, groups, folds)
+        scores = held_out_scores(self.model_, X, y, groups, folds)
         self.risky_, self.platt_ = risky, fit_platt(scores, positive)
         probabilities = apply_platt(scores, self.platt_)
         self.threshold_ = best_threshold(probabilities, positive, self.tune_for, cost_ratio)
@@ -70,10 +66,6 @@ class EarlyWarningModel(Classifier):
         return self
 
     def _risky_class(self, counts: Ints) -> int:
-        if len(counts) > 2:
-            raise ValueError(
-                f"Only binary classification is supported. y has {len(counts)} classes"
-            )
         if self.pos_label is None and self.classes_.tolist() != [0, 1]:
             return int(counts[1] <= counts[0])
         return int(is_positive(self.classes_, self.pos_label).argmax())
@@ -98,21 +90,3 @@ class EarlyWarningModel(Classifier):
 
     def grade_of(self, risk: Floats) -> Array:
         return np.array(list(GRADES))[self.grade_edges_.searchsorted(risk, side="right")]
-
-
-def _held_out_scores(
-    model: Any, X: Floats, y: Ints, groups: Ints | None, folds: list[Fold]
-) -> Floats:
-    """A score for each training row from models that did not see its label.
-
-    A forest has these already, since no recipe shows the labels to a step ahead of its forest.
-    """
-    if isinstance(model, Blend):
-        return np.mean([_held_out_scores(m, X, y, groups, folds) for m in model.members_], axis=0)
-    last = model[-1] if isinstance(model, Pipeline) else model
-    if isinstance(last, RandomForestClassifier):
-        return np.nan_to_num(last.oob_decision_function_[:, 1], nan=y.mean())
-    scores = np.empty(len(y))
-    for fold in cross_validate({"": clone(model)}, X, y, folds, groups=groups)[""]:
-        scores[fold.rows] = fold.probability
-    return scores

@@ -5,13 +5,9 @@ missing flags, and ranks in place of the heavy-tailed ratios.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any
 
-import numpy as np
-
-from minirisk.arrays import Floats
-from minirisk.base import Classifier, clone, fit_with_groups
+from minirisk.base import clone
 from minirisk.boosting.estimators import BoostedTreesClassifier
 from minirisk.checks import Seed, check_choice, check_seed
 from minirisk.forest.bagging import RandomForestClassifier
@@ -21,29 +17,11 @@ from minirisk.logistic import LogisticRegression
 from minirisk.pca import PCA
 from minirisk.pipeline import Pipeline
 from minirisk.preprocessing import MedianImputer, RankScaler
+from minirisk.risk.blend import Blend
 from minirisk.sampling.random_balance import AdaptiveRandomBalance, RandomBalanceClassifier
 from minirisk.sampling.smote import SMOTE
 from minirisk.sampling.weighted_smote import WeightedSMOTE
 from minirisk.tree.cart import DecisionTreeClassifier
-
-
-@dataclass(eq=False, repr=False)
-class Blend(Classifier):
-    """The plain mean of its members' probabilities."""
-
-    members: list[Any]
-
-    allows_nan: ClassVar[bool] = True
-
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        X = self._check_fit_table(X)
-        self.members_ = [fit_with_groups(clone(member), X, y, groups) for member in self.members]
-        self.classes_ = self.members_[0].classes_
-        return self
-
-    def predict_proba(self, X: Any) -> Floats:
-        X = self._check_table(X)
-        return np.mean([member.predict_proba(X) for member in self.members_], axis=0)
 
 
 def _on_ranks(*steps: tuple[str, Any]) -> Pipeline:
@@ -72,7 +50,8 @@ def _paper_2() -> Pipeline:
 
 
 def _blend() -> Blend:
-    forest = RandomForestClassifier(300, criterion="entropy", min_samples_leaf=3)
+    # With two features a split, the forest errs differently from the booster, which is its use.
+    forest = RandomForestClassifier(200, criterion="entropy", max_features=2, min_samples_leaf=1e-4)
     booster = BoostedTreesClassifier(
         n_estimators=200,
         learning_rate=0.05,

@@ -80,7 +80,7 @@ def _comparison(results: Results) -> Html:
     for name, summary in results.summaries.items():
         rows.append([name, *(_with_interval(summary.metrics[key]) for key in TITLES)])
         cells = [
-            (_with_interval(gap, "+.3f"), gap.low > 0 or gap.high < 0)
+            (_with_interval(gap, "+z.3f"), gap.low > 0 or gap.high < 0)
             for gap in map(summary.differences.__getitem__, compared)
         ]
         if name != results.baseline:
@@ -150,7 +150,7 @@ def _importances(results: Results) -> Html:
     rows = [
         [
             name,
-            f"{drop:.4f}",
+            f"{drop:z.4f}",
             _tag("i", attributes=f'style="width:{max(drop, 0) / longest * 16:.2f}em"'),
         ]
         for name, drop in shown

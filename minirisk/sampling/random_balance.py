@@ -41,10 +41,6 @@ class RandomBalance(Interpolator):
         return 1.0
 
     def _sizes(self, counts: Ints, rng: np.random.Generator) -> Ints:
-        if len(counts) != 2:
-            raise ValueError(
-                f"Only binary classification is supported. y has {len(counts)} classes"
-            )
         if counts.min() < 2:
             raise ValueError(
                 f"class {self.classes_.tolist()[counts.argmin()]!r} has only 1 row; 2 are needed"

@@ -7,7 +7,15 @@ import numpy as np
 
 from minirisk.arrays import Array, Floats, Ints
 from minirisk.base import Estimator
-from minirisk.checks import Seed, check_choice, check_classes, check_count, check_number, check_seed
+from minirisk.checks import (
+    Seed,
+    check_choice,
+    check_classes,
+    check_count,
+    check_number,
+    check_seed,
+    check_two_classes,
+)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -23,7 +31,7 @@ class Sampler(Estimator):
     def fit_resample(self, X: Any, y: Any) -> tuple[Array, Array]:
         """The kept real rows (`sample_indices_`), unchanged and in order, then any new ones."""
         X = self._check_fit_table(X)
-        self.classes_, y = check_classes(y, len(X))
+        self.classes_, y = (check_classes if self.multi_class else check_two_classes)(y, len(X))
         rng, counts = check_seed(self.random_state), np.bincount(y)
         sizes = self._sizes(counts, rng)
         keep = np.ones(len(y), dtype=bool)

@@ -36,7 +36,8 @@ def apportion(weights: Floats, total: int) -> Ints:
     """Share `total` new rows among the seeds in proportion to their weights, which sum to 1.
 
     Each seed gets the whole part of total · weight. The rows left over go one each to the largest
-    remainders, the earlier of equals first. Qu & Ji only round down, which loses rows.
+    remainders, the earlier of equals first. The counts are integers that sum to `total`. Qu & Ji
+    only round down, which loses rows.
 
     >>> apportion(np.array([0.5, 0.3, 0.2]), 4)
     array([2, 1, 1])

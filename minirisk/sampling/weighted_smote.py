@@ -18,7 +18,7 @@ class SeedTable(NamedTuple):
 
 
 def seed_table(D: Floats) -> SeedTable:
-    """The weight W of each row, from the sum D of its distances to the rest of its class.
+    """`SeedTable(D, ND, RND, W)`: each row's weight W, from its summed distances D to its class.
 
         ND  = (D - min D) / (max D - min D)        Qu & Ji, eq. 3
         RND = |ND - mean ND|                       eq. 4

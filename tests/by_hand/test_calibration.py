@@ -2,6 +2,7 @@ import numpy as np
 from pytest import approx
 
 from minirisk.evaluation.calibration import apply_platt, best_threshold, fit_platt, grade_edges
+from minirisk.risk.blend import blend_weights
 
 SCORES = np.array([0.9, 0.7, 0.6, 0.4, 0.3, 0.1])
 POSITIVE = np.array([True, False, False, True, False, False])
@@ -31,3 +32,13 @@ def test_best_threshold():
 def test_grade_edges():
     # Below 0.5 are 0.1, 0.3, 0.4: median 0.3, and 80% is 0.6 of the way on to 0.4. Above, 0.7.
     assert grade_edges(SCORES, 0.5) == approx([0.3, 0.36, 0.5, 0.7])
+
+
+def test_blend_weights():
+    # The odds are 1:1 where the first member says 0, and 4:1 where it says ln 2; the second member
+    # is unrelated to y, and the third moves the odds by 2 for its ln 2. Slopes 2 : 0 : 1.
+    cells = [(a, b, c, 4**a * 2**c) for a in (0, 1) for b in (0, 1) for c in (0, 1)]
+    rows = np.array([(a, b, c, y) for a, b, c, odds in cells for y in [0] + [1] * odds])
+    margins, y = rows[:, :3] * np.log(2), rows[:, 3]
+    assert blend_weights(margins, y, freedom=1e9) == approx([2 / 3, 0, 1 / 3], abs=1e-4)
+    assert blend_weights(margins, y, freedom=1e-4) == approx([1 / 3] * 3, abs=1e-3)
