@@ -58,7 +58,7 @@ def plot_projection(pca: PCA, X: Any, y: Any = None, *, ax: Axes | None = None) 
         scatter(ax, scores, color=COLOURS[0])
     else:
         scatter_classes(ax, scores, check_vector(y, len(scores)))
-    first, second = (f"{share:.0%} of the variance" for share in pca.explained_variance_ratio_[:2])
+    first, second = (f"{share:.1%} of the variance" for share in pca.explained_variance_ratio_[:2])
     return finish(ax, f"component 1 ({first})", f"component 2 ({second})")
 
 

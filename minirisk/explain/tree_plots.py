@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from minirisk.explain.style import (
     scatter_classes,
     two_columns,
 )
-from minirisk.explain.text import format_cell, names_for
+from minirisk.explain.text import display_width, format_cell, names_for
 from minirisk.explain.trees import one_tree, output, sides, split_at, sum_titles, sums_of, walk
 from minirisk.tree.criteria import ClassCriterion
 from minirisk.tree.nodes import LEAF, Trees
@@ -34,14 +35,18 @@ def plot_tree(
     names = names_for(model.n_features_in_, names, model)
     places = _places(nodes, max_depth)
     width, depth = np.max(list(places.values()), axis=0) + 1
-    ax = axes(ax, (min(max(1.8 * width, 4), 40), min(1.2 * depth, 40)))
+    captions = {node: _caption(model, nodes, node, names, places) for node in places}
+    longest = max(display_width(line) for lines in captions.values() for line in lines)
+    tallest = max(map(len, captions.values()))
+    inches = width * (0.08 * longest + 0.4), depth * (0.15 * tallest + 0.55)
+    ax = axes(ax, tuple(np.clip(inches, 2, 40)))
     for node, (x, y) in places.items():
         left = int(nodes.left[node])
         if left != node and left in places:
             for child, answer in ((left, "yes"), (left + 1, "no")):
                 _draw_branch(ax, (x, y), places[child], answer)
-        box = {"boxstyle": "round", "facecolor": "white", "edgecolor": _colour(nodes, node)}
-        text = _caption(model, nodes, node, names) + ("" if left in places else "\n⋮")
+        box = {"boxstyle": "round,pad=0.5", "facecolor": "white", "edgecolor": _colour(nodes, node)}
+        text = "\n".join(captions[node])
         ax.text(x, y, text, ha="center", va="center", size=8, bbox=box | {"lw": 2}, **literal())
     ax.set(xlim=(-0.6, width - 0.4), ylim=(depth - 0.6, -0.4))
     ax.set_axis_off()
@@ -66,13 +71,17 @@ def _draw_branch(ax: Axes, start: tuple[float, int], end: tuple[float, int], ans
     ax.text(x, y, answer, ha="center", va="center", size=8, bbox=backing)
 
 
-def _caption(model: Any, tree: Trees, node: int, names: list[str]) -> str:
+def _caption(
+    model: Any, tree: Trees, node: int, names: list[str], drawn: Container[int]
+) -> list[str]:
+    """The lines in a node's box. A last ⋮ says that the tree goes on below it."""
     sums = zip(sum_titles(model, tree), sums_of(tree, node))
-    lines = [", ".join(f"{title} = {value:.4g}" for title, value in sums)]
+    lines = [f"{title} = {format_cell(value)}" for title, value in sums]
     if tree.feature[node] == LEAF:
-        return "\n".join([f"→ {format_cell(output(model, tree, node))}", *lines])
-    question = sides(split_at(tree, node), names)[0].replace(" <= ", "\n≤ ") + " ?"
-    return "\n".join([question, *lines, f"gain {format_cell(tree.gain[node])}"])
+        return [f"→ {format_cell(output(model, tree, node))}", *lines]
+    question = sides(split_at(tree, node), names, digits=5)[0].replace(" <= ", "\n≤ ") + " ?"
+    more = [] if tree.left[node] in drawn else ["⋮"]
+    return [*question.splitlines(), *lines, f"gain {format_cell(tree.gain[node])}", *more]
 
 
 def _colour(tree: Trees, node: int) -> str:

@@ -70,6 +70,8 @@ def check_tree(model: Any, tree: int) -> Trees:
 
 def one_row(model: Any, row: Any) -> Floats:
     """A row of values, or a table of one row, checked against what the model was fitted on."""
+    if hasattr(row, "to_frame"):  # a data frame's row is matched by its columns' names
+        row = row.to_frame().T
     table = model._check_table([list(row)] if np.ndim(row) == 1 else row)
     if len(table) != 1:
         raise ValueError(f"expected one row, but got {len(table)}")
@@ -91,12 +93,12 @@ def split_at(tree: Trees, node: int) -> Split:
     return Split(int(tree.feature[node]), tree.threshold[node], bool(tree.missing_left[node]))
 
 
-def sides(split: Split, names: list[str]) -> tuple[str, str]:
+def sides(split: Split, names: list[str], digits: int = 8) -> tuple[str, str]:
     """What holds for the known values of the left child, and of the right one."""
     name = names[split.feature]
     if split.threshold > LARGEST_THRESHOLD:
         return f"{name} is known", f"{name} is missing"
-    return f"{name} <= {split.threshold:.8g}", f"{name} > {split.threshold:.8g}"
+    return f"{name} <= {split.threshold:.{digits}g}", f"{name} > {split.threshold:.{digits}g}"
 
 
 def branch_texts(tree: Trees, names: list[str]) -> list[str]:
