@@ -1,0 +1,134 @@
+"""What the speed benchmark times. A job gets `Data` and a side, and returns the call to time.
+
+The side is `OURS` or `PEER`. Both sides have the same settings, and get the same float64 arrays.
+"""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import imblearn.over_sampling
+import numpy as np
+import sklearn.decomposition
+import sklearn.ensemble
+import sklearn.linear_model
+import sklearn.metrics
+import sklearn.tree
+import xgboost
+
+import minirisk
+
+OURS, PEER = 0, 1
+
+
+def n_trees(data):
+    """100 trees or rounds; fewer from 100,000 rows, so that the peers finish."""
+    return 100 if len(data.X) < 100_000 else 20
+
+
+def forest(data, side, n_jobs=1):
+    kind = (minirisk.WeightedRandomForestClassifier, sklearn.ensemble.RandomForestClassifier)[side]
+    model = kind(n_trees(data), n_jobs=n_jobs, random_state=0)
+    model = model if side == PEER else model.set_params(voting="soft")
+    return partial(model.fit, data.X, data.y)
+
+
+def booster(data, side, method="hist"):
+    kind = (minirisk.BoostedTreesClassifier, partial(xgboost.XGBClassifier, n_jobs=1))[side]
+    rounds = 100 if method == "hist" else n_trees(data)
+    return partial(kind(n_estimators=rounds, tree_method=method).fit, data.X, data.y)
+
+
+def tree(data, side):
+    kind = (minirisk.DecisionTreeClassifier, sklearn.tree.DecisionTreeClassifier)[side]
+    return partial(kind(random_state=0).fit, data.X, data.y)
+
+
+def prediction(fit, n_rows=None):
+    return lambda data, side: partial(fit(data, side)().predict_proba, data.X_test[:n_rows])
+
+
+def sampler(name):
+    def job(data, side):
+        # imbalanced-learn does not standardise, so both sides get standardised columns.
+        X = minirisk.StandardScaler().fit_transform(data.filled())
+        kind = getattr((minirisk, imblearn.over_sampling)[side], name)
+        settings = {} if side == PEER else {"standardize": False}
+        return partial(kind(random_state=0, **settings).fit_resample, X, data.y)
+
+    return job
+
+
+def pca(data, side):
+    return partial((minirisk, sklearn.decomposition)[side].PCA().fit_transform, data.filled())
+
+
+def logistic(data, side):
+    X = minirisk.RankScaler().fit_transform(data.filled())
+    peer = partial(sklearn.linear_model.LogisticRegression, solver="newton-cholesky")
+    model = (minirisk.LogisticRegression, peer)[side]()
+    return lambda: model.fit(X, data.y).coef_
+
+
+def metric(name, of_scores):
+    def job(data, side):
+        actual = (data.y == 1).astype(int)
+        scores = actual + np.random.default_rng(0).normal(size=len(actual))
+        function = getattr((minirisk.metrics, sklearn.metrics)[side], name)
+        return partial(function, actual, scores if of_scores else (scores > 0.5).astype(int))
+
+    return job
+
+
+WITH_PEER = {
+    "forest": forest,
+    "hist": booster,
+    "exact": partial(booster, method="exact"),
+    "tree": tree,
+    "forest-batch": prediction(forest),
+    "forest-row": prediction(forest, n_rows=1),
+    "booster-batch": prediction(booster),
+    "smote": sampler("SMOTE"),
+    "borderline": sampler("BorderlineSMOTE"),
+    "adasyn": sampler("ADASYN"),
+    "pca": pca,
+    "logistic": logistic,
+    "auc": metric("roc_auc_score", of_scores=True),
+    "kappa": metric("cohen_kappa_score", of_scores=False),
+    "forest-2-jobs": partial(forest, n_jobs=2),
+}
+
+
+def forest_with_sampler(data, side):
+    model = minirisk.WeightedRandomForestClassifier(
+        n_trees(data), sampler=minirisk.SMOTE(), random_state=0
+    )
+    X = data.filled()
+    return lambda: model.fit(X, data.y).oob_score_
+
+
+def permutation_importance(data, side):
+    return partial(minirisk.oob_permutation_importance, forest(data, OURS)(), data.X, data.y)
+
+
+def save_and_load(data, side):
+    def run():
+        with tempfile.TemporaryDirectory() as folder:
+            minirisk.save(model, Path(folder, "model.json"))
+            minirisk.load(Path(folder, "model.json"))
+
+    model = forest(data, OURS)()
+    return run
+
+
+def on_filled(make):
+    return lambda data, side: partial(make(), data.filled(), data.y)
+
+
+WITHOUT_PEER = {
+    "forest-smote": forest_with_sampler,
+    "importance": permutation_importance,
+    "weighted-smote": on_filled(lambda: minirisk.WeightedSMOTE(random_state=0).fit_resample),
+    "grey": on_filled(lambda: minirisk.GreyRelationalSelector().fit_transform),
+    "save-load": save_and_load,
+}
