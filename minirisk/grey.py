@@ -142,9 +142,8 @@ class GreyRelationalSelector(Transformer):
     def fit(self, X: Any, y: Any = None) -> Self:
         table = self._check_fit_table(X)
         if check_choice("reference", self.reference, ("label", "ideal")) == "ideal":
-            self.grades_ = grey_relational_analysis(
-                X, cost=self.cost, rho=self.rho
-            ).indicator_grades
+            analysis = grey_relational_analysis(X, cost=self.cost, rho=self.rho)
+            self.grades_ = analysis.indicator_grades
         else:
             classes, y = check_classes(y, len(table))
             ranks = RankScaler().fit_transform(table)
@@ -169,9 +168,8 @@ class GreyRelationalSelector(Transformer):
         if self.k is not None:
             return check_count("k", self.k)
         if self.threshold is None:
-            return max(
-                1, round(check_number("share", self.share, 1, positive=True) * len(self.grades_))
-            )
+            share = check_number("share", self.share, 1, positive=True)
+            return max(1, round(share * len(self.grades_)))
         if not (count := int((self.grades_ >= check_number("threshold", self.threshold, 1)).sum())):
             raise ValueError(
                 f"no grade reaches the threshold; the best is {self.grades_.max():.4f}"

@@ -28,10 +28,12 @@ def newton_step(X: Floats, y: Floats, weights: Floats, beta: Floats, penalty: Fl
     """
     p = class_probabilities(beta @ X.T).T[-len(beta) :]
     gradient = (weights * (p - y)) @ X + penalty * beta
+
+    def block(a: int, b: int) -> Floats:
+        return (X.T * (weights * p[a] * ((a == b) - p[b]))) @ X
+
     outputs = range(len(beta))
-    hessian = np.block(
-        [[(X.T * (weights * p[a] * ((a == b) - p[b]))) @ X for b in outputs] for a in outputs]
-    )
+    hessian = np.block([[block(a, b) for b in outputs] for a in outputs])
     # The tiny addition leaves the optimum where it is, and lets collinear columns be solved.
     hessian += np.diag(np.tile(penalty, len(beta)) + 1e-12 * hessian.diagonal() + 1e-200)
     return np.linalg.solve(hessian, gradient.ravel()).reshape(beta.shape)
@@ -66,13 +68,13 @@ class LogisticRegression(MarginClassifier):
         loss = LogisticLoss() if len(y) == 1 else SoftmaxLoss()
 
         def objective(beta: Floats) -> float:
-            return float(
-                (weights * loss.value(y, beta @ X.T)).sum() + (penalty * beta**2).sum() / 2
-            )
+            losses = weights * loss.value(y, beta @ X.T)
+            return float(losses.sum() + (penalty * beta**2).sum() / 2)
 
         beta, tol = np.zeros((len(y), X.shape[1])), check_number("tol", self.tol)
+        after = objective(beta)
         for self.n_iter_ in range(1, check_count("max_iter", self.max_iter) + 1):  # noqa: B020
-            step, before = newton_step(X, y, weights, beta, penalty), objective(beta)
+            step, before = newton_step(X, y, weights, beta, penalty), after
             while (after := objective(beta - step)) > before * (1 + 1e-14):  # overshot
                 step /= 2
             beta -= step

@@ -76,9 +76,8 @@ def _as_queries(rows: Floats, shrink: float) -> Floats:
 
 
 def _as_points(rows: Floats, shrink: float) -> Floats:
-    return np.column_stack(
-        [-2 * rows, np.ones(len(rows)), shrink * np.einsum("ij,ij->i", rows, rows)]
-    )
+    lengths = shrink * np.einsum("ij,ij->i", rows, rows)
+    return np.column_stack([-2 * rows, np.ones(len(rows)), lengths])
 
 
 class _Shortlister:
@@ -93,18 +92,16 @@ class _Shortlister:
         self.k, self.n_points, self.tiny = k, len(points), float(np.finfo(kind).tiny) * 1e6
         self.error = 2 * (points.shape[1] + 8) * float(np.finfo(kind).eps) + 1e-10
         self.n_groups = min(len(points), max(int(4 * np.sqrt(len(points) * k / 5)), 2 * k))
-        self.table: Array = np.zeros(
-            (-(-len(points) // self.n_groups) * self.n_groups, points.shape[1] + 2), kind
-        )
+        padded = len(points) + -len(points) % self.n_groups
+        self.table: Array = np.zeros((padded, points.shape[1] + 2), kind)
         self.table[:, -1] = 1e30  # rows that pad the last groups are far from everything
         self.table[: len(points)] = _as_points(points, 1 - self.error)
         self.table = np.ascontiguousarray(self.table.T)
 
     def shortlist(self, queries: Floats) -> tuple[Ints, Ints]:
         rows = _as_queries(queries, 1 - self.error)
-        estimates = (rows.astype(self.table.dtype) @ self.table).reshape(
-            len(rows), -1, self.n_groups
-        )
+        estimates = rows.astype(self.table.dtype) @ self.table
+        estimates = estimates.reshape(len(rows), -1, self.n_groups)
         minima = estimates.min(axis=1)
         kth = np.partition(minima, self.k - 1, axis=1)[:, self.k - 1]
         radius = (np.abs(kth) + 7 * self.error * rows[:, -2]) * (1 + 8 * self.error) + self.tiny
@@ -128,11 +125,9 @@ def _settle(points: Floats, queries: Floats, query: Ints, point: Ints, k: int) -
 
 def _at_most_k_copies(points: Floats, k: int) -> Ints:
     """The rows that can be among the k nearest. Later copies cannot, and slow the search."""
-    fingerprint = (
-        points.view(np.uint64) if points.flags.c_contiguous else points.copy().view(np.uint64)
-    )
+    bits = np.ascontiguousarray(points).view(np.uint64)
     odd = np.random.default_rng(0).integers(2**63, size=points.shape[1], dtype=np.uint64) * 2 + 1
-    fingerprint = (fingerprint ^ fingerprint >> 32) @ odd
+    fingerprint = (bits ^ bits >> 32) @ odd  # equal rows get equal ones
     ordered = np.sort(fingerprint)
     if not (ordered[k:] == ordered[:-k]).any():
         return np.arange(len(points))

@@ -83,9 +83,8 @@ class PCA(Transformer):
         variances = np.maximum(variances, 0)
         ratios = ratio(variances, variances.sum(), otherwise=0.0)
         self.n_components_ = kept = self._count(ratios)
-        self.components_ = np.ascontiguousarray(
-            stable_signs(axes[:kept] if basis is None else axes[:kept] @ basis.T)
-        )
+        axes = axes[:kept] if basis is None else axes[:kept] @ basis.T
+        self.components_ = np.ascontiguousarray(stable_signs(axes))
         self.explained_variance_, self.explained_variance_ratio_ = variances[:kept], ratios[:kept]
         return self
 
@@ -93,9 +92,8 @@ class PCA(Transformer):
         if self.n_components is None:
             return len(ratios)
         if is_share(self.n_components):
-            return components_for(
-                check_number("n_components", self.n_components, 1, positive=True), ratios
-            )
+            share = check_number("n_components", self.n_components, 1, positive=True)
+            return components_for(share, ratios)
         if check_count("n_components", self.n_components) > len(ratios):
             raise ValueError(
                 f"n_components={self.n_components} is more than X's rows or columns, {len(ratios)}"

@@ -16,26 +16,20 @@ def mean_and_scale(X: Floats) -> tuple[Floats, Floats]:
 
     Working from a value of the column makes a constant one exactly zero, whatever its rounding.
     """
-    origin = X[0]
     absent = np.isnan(X)
-    if has_nan := absent.any():
+    origin, n = X[0], np.full(X.shape[1], len(X))
+    if absent.any():
         origin = np.nan_to_num(X[absent.argmin(axis=0), np.arange(X.shape[1])])
+        n = np.maximum(n - absent.sum(axis=0), 1)
     shifted = X - origin
-    n = np.maximum(len(X) - absent.sum(axis=0), 1) if has_nan else len(X)
-    if has_nan:
-        shifted[absent] = 0
+    shifted[absent] = 0
     shift = np.einsum("ij->j", shifted) / n
     shifted -= shift
-    if has_nan:
-        shifted[absent] = 0
+    shifted[absent] = 0
     scale = np.sqrt(np.einsum("ij,ij->j", shifted, shifted) / n)
     for j in (~((scale > 1e-150) & (scale < 1e150))).nonzero()[0]:  # squares left float64's range
         size = np.abs(shifted[:, j]).max()
-        scale[j] = (
-            size * np.linalg.norm(shifted[:, j] / size) / np.sqrt(np.take(n, j, mode="clip"))
-            if size
-            else 1
-        )
+        scale[j] = size * np.linalg.norm(shifted[:, j] / size) / np.sqrt(n[j]) if size else 1
     return origin + shift, scale
 
 

@@ -25,6 +25,7 @@ FORMAT, VERSION = "minirisk-model", 1
 RECORDS = [Trees, Gini, Entropy, SquaredError, SecondOrder, SquaredLoss, LogisticLoss, SoftmaxLoss]
 RECORDS += [SeedTable, Layout, Indicator]
 DTYPES = re.compile(r"bool|u?int(8|16|32|64)|float(16|32|64)|str|object")
+DAMAGE = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError
 
 
 def save(estimator: Any, path: str | PathLike[str]) -> None:
@@ -59,14 +60,7 @@ def load(path: str | PathLike[str]) -> Any:
             raise ValueError(f"there is no format version {version!r}")
         estimator = _decode(document["model"], _types())
         _try_out(estimator)
-    except (
-        ValueError,
-        TypeError,
-        LookupError,
-        AttributeError,
-        ArithmeticError,
-        RecursionError,
-    ) as error:
+    except DAMAGE as error:
         cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
         raise ValueError(f"{path} is damaged: {cause}") from None
     return estimator
@@ -99,15 +93,11 @@ def _encode(value: Any, types: dict[str, type]) -> Any:
         raise TypeError(
             f"cannot save a {type(value).__name__}: loading it would need your own code"
         )
-    names = signature(type(value)).parameters
-    record = {
-        "type": type(value).__name__,
-        "params": {n: _encode(getattr(value, n), types) for n in names},
-    }
+    params = {n: _encode(getattr(value, n), types) for n in signature(type(value)).parameters}
+    record = {"type": type(value).__name__, "params": params}
     if isinstance(value, Estimator):
-        record["fitted"] = {
-            n: _encode(v, types) for n, v in vars(value).items() if _is_fitted_name(n)
-        }
+        fitted = filter(_is_fitted_name, vars(value))
+        record["fitted"] = {n: _encode(getattr(value, n), types) for n in fitted}
     return record
 
 

@@ -26,6 +26,11 @@ def n_trees(data):
     return 100 if len(data.X) < 100_000 else 20
 
 
+def two_classes(data):
+    """Class 1 against the rest. Segment's seven classes are level: a sampler would do nothing."""
+    return (data.y == 1).astype(int)
+
+
 def forest(data, side, n_jobs=1):
     kind = (minirisk.WeightedRandomForestClassifier, sklearn.ensemble.RandomForestClassifier)[side]
     model = kind(n_trees(data), n_jobs=n_jobs, random_state=0)
@@ -54,7 +59,7 @@ def sampler(name):
         X = minirisk.StandardScaler().fit_transform(data.filled())
         kind = getattr((minirisk, imblearn.over_sampling)[side], name)
         settings = {} if side == PEER else {"standardize": False}
-        return partial(kind(random_state=0, **settings).fit_resample, X, data.y)
+        return partial(kind(random_state=0, **settings).fit_resample, X, two_classes(data))
 
     return job
 
@@ -72,7 +77,7 @@ def logistic(data, side):
 
 def metric(name, of_scores):
     def job(data, side):
-        actual = (data.y == 1).astype(int)
+        actual = two_classes(data)
         scores = actual + np.random.default_rng(0).normal(size=len(actual))
         function = getattr((minirisk.metrics, sklearn.metrics)[side], name)
         return partial(function, actual, scores if of_scores else (scores > 0.5).astype(int))
@@ -104,7 +109,7 @@ def forest_with_sampler(data, side):
         n_trees(data), sampler=minirisk.SMOTE(), random_state=0
     )
     X = data.filled()
-    return lambda: model.fit(X, data.y).oob_score_
+    return lambda: model.fit(X, two_classes(data)).oob_score_
 
 
 def permutation_importance(data, side):
@@ -122,7 +127,7 @@ def save_and_load(data, side):
 
 
 def on_filled(make):
-    return lambda data, side: partial(make(), data.filled(), data.y)
+    return lambda data, side: partial(make(), data.filled(), two_classes(data))
 
 
 WITHOUT_PEER = {

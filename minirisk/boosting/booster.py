@@ -6,6 +6,7 @@ objective = Σ loss + γ·leaves + ½λ·Σw² + α·Σ|w|
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -29,6 +30,8 @@ MIN_GAIN = 5e-7  # XGBoost's floor. It shrinks with targets that span less than 
 class Round(NamedTuple):
     """One round's working. Arrays are (outputs, rows)."""
 
+    y: Floats
+    weights: Floats  # (rows,); g and h have been multiplied by them
     margin: Floats  # before the round
     g: Floats
     h: Floats
@@ -83,48 +86,55 @@ class BoosterSettings(Estimator):
 
     allows_nan: ClassVar[bool] = True
 
+    def _check_settings(self) -> None:
+        check_choice("tree_method", self.tree_method, ("hist", "exact"))
+        check_count("n_estimators", self.n_estimators)
+        check_count("max_depth", self.max_depth or 0, least=0)
+        check_count("max_bin", self.max_bin, least=2)
+        for name in ("learning_rate", "reg_lambda", "reg_alpha", "gamma", "min_child_weight"):
+            check_number(name, getattr(self, name))
+        for name in ("subsample", "colsample_bytree", "colsample_bynode"):
+            check_number(name, getattr(self, name), 1, positive=True)
+
 
 class Booster(BoosterSettings):
     base_margin_: Floats  # (outputs, 1)
     loss_: Loss
 
     def _rounds(self, X: Floats, y: Floats, weights: Floats) -> Iterator[Round]:
-        rng = check_seed(self.random_state)
-        exact = check_choice("tree_method", self.tree_method, ("hist", "exact")) == "exact"
-        max_bin = check_count("max_bin", self.max_bin, least=2)
-        columns = Columns(X, None if exact else max_bin)
-        criterion = SecondOrder(
-            check_number("reg_lambda", self.reg_lambda), check_number("reg_alpha", self.reg_alpha)
-        )
-        rules = self._rules(least_gain=MIN_GAIN * min(np.ptp(y), 1.0) ** 2)
+        self._check_settings()
+        rng, rules = check_seed(self.random_state), self._rules(y)
+        columns = Columns(X, self.max_bin if self.tree_method == "hist" else None)
         margin = self.base_margin_.repeat(len(X), axis=1)
-        everything = _sample_of(np.arange(len(X)), margin.shape)
-        for _ in range(check_count("n_estimators", self.n_estimators)):
-            g, h = self.loss_.gradients(y, margin)
-            carried = _carried(g, h, weights, margin.shape)
-            entries = everything
-            if self.subsample < 1:
-                drawn = (rng.random(len(X)) < self.subsample).nonzero()[0]
-                entries = _sample_of(
-                    drawn if len(drawn) else rng.integers(len(X), size=1), margin.shape
-                )
-            search = (SortedScan if exact else Histogram)(columns, Sample(*entries, carried))
-            trees = grow(search, criterion, self._with_features(rules, columns.n_features, rng))
-            leaves = _leaves(search, trees, X).reshape(margin.shape)
+        for _ in range(self.n_estimators):
+            g, h = carried = _carried(*self.loss_.gradients(y, margin), weights, margin.shape)
+            trees, leaves = self._grow(columns, carried, rules, rng)
             new_margin = boosting_step(margin, trees.value, leaves, self.learning_rate)
-            g, h = carried.reshape(2, *margin.shape)
-            yield Round(margin, g, h, trees, new_margin)
+            yield Round(y, weights, margin, g, h, trees, new_margin)
             margin = new_margin
 
-    def _rules(self, least_gain: float) -> Rules:
-        check_number("learning_rate", self.learning_rate)
-        for name in ("subsample", "colsample_bytree", "colsample_bynode"):
-            check_number(name, getattr(self, name), 1, positive=True)
+    def _grow(
+        self, columns: Columns, carried: Floats, rules: Rules, rng: np.random.Generator
+    ) -> tuple[Trees, Ints]:
+        """One tree for each output, on this round's rows and columns; and every row's leaves."""
+        sample = _sample_of(self._draw_rows(columns.n_rows, rng), carried)
+        search = (Histogram if self.tree_method == "hist" else SortedScan)(columns, sample)
+        rules = self._with_features(rules, columns.n_features, rng)
+        trees = grow(search, SecondOrder(float(self.reg_lambda), float(self.reg_alpha)), rules)
+        return trees, _leaves(search, trees).reshape(carried.shape[1:])
+
+    def _rules(self, y: Floats) -> Rules:
         return Rules(
-            max_depth=check_count("max_depth", self.max_depth or 0, least=0) or None,
-            min_child_weight=max(check_number("min_child_weight", self.min_child_weight), 1e-300),
-            min_gain=max(check_number("gamma", self.gamma), least_gain),
+            max_depth=self.max_depth or None,
+            min_child_weight=max(float(self.min_child_weight), 1e-300),
+            min_gain=max(float(self.gamma), MIN_GAIN * min(np.ptp(y), 1.0) ** 2),
         )
+
+    def _draw_rows(self, n_rows: int, rng: np.random.Generator) -> Ints:
+        if self.subsample == 1:
+            return np.arange(n_rows)
+        drawn = (rng.random(n_rows) < self.subsample).nonzero()[0]
+        return drawn if len(drawn) else rng.integers(n_rows, size=1)
 
     def _with_features(self, rules: Rules, n_features: int, rng: np.random.Generator) -> Rules:
         """Draw this round's columns; each node then draws its own from among them."""
@@ -143,13 +153,11 @@ class Booster(BoosterSettings):
         kept, best = [], 0
         losses: list[list[float]] = [[] for _ in eval_set]
         margins = [self.base_margin_] * len(eval_set)
-        for number, round_ in enumerate(rounds):
-            kept.append(round_.trees)
+        for number, trees in enumerate(map(attrgetter("trees"), rounds)):
+            kept.append(trees)
             for i, (X, y) in enumerate(eval_set):
-                leaves = round_.trees.router.leaves(X)
-                margins[i] = boosting_step(
-                    margins[i], round_.trees.value, leaves, self.learning_rate
-                )
+                leaves = trees.router.leaves(X)
+                margins[i] = boosting_step(margins[i], trees.value, leaves, self.learning_rate)
                 losses[i].append(float(np.mean(self.loss_.value(y, margins[i]))))
             if patience is None or losses[-1][-1] < losses[-1][best]:
                 best = number
@@ -185,29 +193,31 @@ class Booster(BoosterSettings):
 
 
 def _carried(g: Floats, h: Floats, weights: Floats, shape: tuple[int, ...]) -> Floats:
-    """(2, outputs · rows): each row's g and h, times its weight."""
+    """(2, outputs, rows): each row's g and h, times its weight."""
     carried = np.empty((2, *shape))
     carried[0], carried[1] = g, h
     if not np.isfinite(carried).all():
         raise ValueError("the loss gave a gradient or hessian that is NaN or inf")
     np.maximum(carried[1], MIN_HESSIAN, out=carried[1])
     carried *= weights
-    return carried.reshape(2, -1)
+    return carried
 
 
-def _sample_of(rows: Ints, shape: tuple[int, ...]) -> tuple[Ints, Ints, Ints]:
-    """The entries that put these rows into the tree of every output: rows, trees and kinds."""
-    n_outputs, n_rows = shape
+def _sample_of(rows: Ints, carried: Floats) -> Sample:
+    """Put these rows into the tree of every output. Each (output, row) is a kind of its own."""
+    _, n_outputs, n_rows = carried.shape
+    if n_outputs == 1:
+        return Sample(rows, np.zeros_like(rows), rows, carried[:, 0])
     trees, rows = np.arange(n_outputs).repeat(len(rows)), np.tile(rows, n_outputs)
-    return rows, trees, trees * n_rows + rows
+    return Sample(rows, trees, trees * n_rows + rows, carried.reshape(2, -1))
 
 
-def _leaves(search: SortedScan, trees: Trees, X: Floats) -> Ints:
+def _leaves(search: SortedScan, trees: Trees) -> Ints:
     """Every row's leaf. Growing has placed the drawn rows; only the others walk down the trees."""
     leaves = np.full(search.units.shape[1], -1)
     for kinds, ids in search.partition.settled:
         leaves[kinds] = ids
     if len(left_out := (leaves < 0).nonzero()[0]):
-        tree, rows = np.divmod(left_out, len(X))
-        leaves[left_out] = trees.router.pairs(X.take(rows, axis=0), np.arange(len(rows)), tree)
+        tree, rows = np.divmod(left_out, search.columns.n_rows)
+        leaves[left_out] = trees.router.pairs(search.columns.X, rows, trees.roots.take(tree))
     return leaves

@@ -25,17 +25,18 @@ class BoostedTrees(Booster):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, eval_set: Any = None) -> Self:
         """`eval_set` is a list of (X, y) pairs, whose mean loss is recorded after each round."""
         rounds = self.rounds(X, y, sample_weight)
-        if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in eval_set or []):
-            raise ValueError("eval_set must be a list of (X, y) pairs")
-        tables = [self._check_table(X) for X, _ in eval_set or []]
-        self._boost(
-            rounds, [(t, self._targets(y, len(t))) for t, (_, y) in zip(tables, eval_set or [])]
-        )
+        self._boost(rounds, [self._check_pair(pair) for pair in eval_set or []])
         return self
+
+    def _check_pair(self, pair: Any) -> tuple[Floats, Floats]:
+        if not isinstance(pair, tuple) or len(pair) != 2:
+            raise ValueError("eval_set must be a list of (X, y) pairs")
+        X = self._check_table(pair[0])
+        return X, self._targets(pair[1], len(X))
 
     def rounds(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[Round]:
         """The rounds that `fit` runs, one at a time, with their working."""
-        X = self._check_fit_table(X)
+        X = np.ascontiguousarray(self._check_fit_table(X))
         weights = check_weights(sample_weight, len(X))
         y, weights, loss = self._start(y, weights)
         self.loss_ = check_part("objective", self.objective or loss, "value", "gradients")
@@ -65,9 +66,7 @@ class BoostedTreesClassifier(BoostedTrees, MarginClassifier):
             if len(targets) > 1:
                 raise ValueError("scale_pos_weight is for two classes; use sample_weight for more")
             weights = weights * np.where(codes == 1, self.scale_pos_weight, 1.0)
-        shares = np.clip(
-            np.average(targets, axis=1, weights=weights, keepdims=True), 1e-15, 1 - 1e-15
-        )
+        shares = np.average(targets, axis=1, weights=weights, keepdims=True).clip(1e-15, 1 - 1e-15)
         if self.base_score is not None:
             if check_number("base_score", self.base_score, 1, positive=True) == 1:
                 raise ValueError("base_score must be a probability below 1")
@@ -98,9 +97,8 @@ class BoostedTreesRegressor(BoostedTrees, Regressor):
 
     def _start(self, y: Any, weights: Floats) -> tuple[Floats, Floats, Loss]:
         targets = self._targets(y, len(weights))
-        start = (
-            np.average(targets[0], weights=weights) if self.base_score is None else self.base_score
-        )
+        mean = np.average(targets[0], weights=weights)
+        start = mean if self.base_score is None else self.base_score
         self.base_margin_ = check_numbers([start], name="base_score")[None]
         return targets, weights, SquaredLoss()
 

@@ -64,9 +64,7 @@ def grade_edges(probabilities: Floats, threshold: float) -> Floats:
     A is the safer half of the rows that are not warned, B the next 30% and C the rest. D and E are
     the two halves of the warned rows.
     """
-    calm, warned = (
-        probabilities[probabilities < threshold],
-        probabilities[probabilities >= threshold],
-    )
+    calm = probabilities[probabilities < threshold]
+    warned = probabilities[probabilities >= threshold]
     lower = np.quantile(calm, [0.5, 0.8]) if len(calm) else [threshold] * 2
     return np.array([*lower, threshold, np.median(warned) if len(warned) else 1.0])

@@ -63,9 +63,8 @@ def cross_validate(
 
 def _run_fold(X: Floats, y: Ints, groups: Ints | None, job: tuple[Any, Fold, Any]) -> Predictions:
     model, (train, test), column_sets = job
-    model = fit_with_groups(
-        clone(model), X[train], y[train], None if groups is None else groups[train]
-    )
+    firms = None if groups is None else groups[train]
+    model = fit_with_groups(clone(model), X[train], y[train], firms)
     probability, threshold = model.predict_proba(X[test])[:, 1], getattr(model, "threshold_", 0.5)
     warning = probability >= threshold if hasattr(model, "threshold_") else probability > threshold
     grade = model.grade_of(probability) if hasattr(model, "grade_of") else None

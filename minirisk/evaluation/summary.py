@@ -8,7 +8,7 @@ import numpy as np
 from minirisk.arrays import Array, Bools, Floats, Ints, ratio
 from minirisk.checks import Seed, check_choice, check_count, check_groups, check_seed, check_vector
 from minirisk.evaluation.cross_validation import Predictions
-from minirisk.metrics import confusion
+from minirisk.metrics.confusion import count_pairs, g_mean, kappa, recall, specificity
 from minirisk.metrics.scores import Ranking, auc
 
 METRICS = (
@@ -102,7 +102,7 @@ class _Scorer:
         self.averaged = np.stack([(probability - self.actual) ** 2, probability])
 
     def matrix(self, weights: Array) -> Floats:
-        return confusion.count_pairs(self.actual, self.warning, 2, weights)
+        return count_pairs(self.actual, self.warning, 2, weights)
 
     def figures(self, weights: Ints) -> Floats:
         """In the order of METRICS."""
@@ -114,10 +114,7 @@ class _Scorer:
         ]
         weights = weights.take(self.rows)
         matrix = self.matrix(weights)
-        labelled = [
-            f(matrix)
-            for f in (confusion.kappa, confusion.g_mean, confusion.recall, confusion.specificity)
-        ]
+        labelled = [formula(matrix) for formula in (kappa, g_mean, recall, specificity)]
         means = ratio(np.einsum("ij,j->i", self.averaged, weights), weights.sum())
         return np.concatenate(
             [np.mean(ranked, axis=0) if ranked else [np.nan] * 3, labelled, means]

@@ -36,33 +36,30 @@ def rounds_text(
     rounds = islice(model.rounds(X, y), n_rounds)
     X = model._check_table(X)
     names = names_for(X.shape[1], names, model)
-    targets, weights, _ = model._start(y, np.ones(len(X)))
     parts = []
     for number, round_ in enumerate(rounds, start=1):
         leaves = round_.trees.router.leaves(X)
         for output in range(len(leaves)):  # one, except under softmax
             of_class = f", class {vars(model)['classes_'][output]}" if len(leaves) > 1 else ""
-            rows = _rows_text(round_, output, X, targets, max_rows)
+            rows = _rows_text(round_, output, X, max_rows)
             parts.append(f"round {number}{of_class}\n{rows}")
             parts.append(nodes_text(model, round_.trees[output], names))
-        parts.append(_objective_text(model, round_, leaves, targets, weights))
+        parts.append(_objective_text(model, round_, leaves))
     return "\n\n".join(parts)
 
 
-def _rows_text(round_: Round, output: int, X: Floats, targets: Floats, max_rows: int | None) -> str:
+def _rows_text(round_: Round, output: int, X: Floats, max_rows: int | None) -> str:
     leaves = round_.trees[output].router.leaves(X)[0]
-    before = (array[output] for array in (targets, round_.margin, round_.g, round_.h))
+    before = (array[output] for array in (round_.y, round_.margin, round_.g, round_.h))
     rows = zip(range(len(X)), *before, leaves, round_.new_margin[output])
     return format_head(["row", "y", "margin", "g", "h", "leaf", "new margin"], rows, max_rows)
 
 
-def _objective_text(
-    model: BoostedTrees, round_: Round, leaves: Ints, targets: Floats, weights: Floats
-) -> str:
+def _objective_text(model: BoostedTrees, round_: Round, leaves: Ints) -> str:
     """The tree is chosen as if it were added whole. Only then is it shrunk."""
 
     def loss(margin: Floats) -> float:
-        return float((weights * model.loss_.value(targets, margin)).sum())
+        return float((round_.weights * model.loss_.value(round_.y, margin)).sum())
 
     trees = round_.trees
     whole = loss(boosting_step(round_.margin, trees.value, leaves, 1.0))

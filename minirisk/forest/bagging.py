@@ -25,12 +25,7 @@ from minirisk.forest.votes import bag_counts, vote_shares, weighted_vote
 from minirisk.parallel import map_threads
 from minirisk.tree.columns import Columns
 from minirisk.tree.nodes import Trees, as_shares
-from minirisk.tree.settings import (
-    CartSettings,
-    class_criterion,
-    class_sample,
-    class_weights,
-)
+from minirisk.tree.settings import CartSettings, class_criterion, class_sample, class_weights
 
 ROWS_PER_BATCH = 300_000  # rows x trees that grow together
 CELLS_PER_BATCH = 3_000_000  # with a sampler, a batch has a table of its own
@@ -65,18 +60,9 @@ class RandomForestClassifier(CartSettings, Classifier):
         self.groups_[weights > 0] = distinct(check_groups(groups, len(X))[weights > 0])[1]
         n_trees = check_count("n_estimators", self.n_estimators)
         self.bag_seeds_ = check_seed(self.random_state).integers(2**53, size=n_trees)
-
-        if self.sampler is None:
-            columns, per_batch = Columns(X), ROWS_PER_BATCH // len(X)
-        else:
-            check_part("sampler", self.sampler, "fit_resample")
-            check_table(X, allow_nan=getattr(self.sampler, "allows_nan", True))
-            columns, per_batch = None, min(ROWS_PER_BATCH // len(X), CELLS_PER_BATCH // X.size)
-        grow = partial(self._grow_batch, X, y, weights, columns)
-        batches = map_threads(grow, blocks(n_trees, per_batch), self.n_jobs)
-        bags = [bag for _, bags in batches for bag in bags]
-        self.trees_ = Trees.join([trees for trees, _ in batches])
-        del batches
+        parts, bags = self._grow_batches(X, y, weights)
+        self.trees_ = Trees.join(parts)
+        del parts  # as large as the forest itself
         vars(self).pop("_ballots", None)
         self._estimate_out_of_bag(bags, y)
         return self
@@ -86,6 +72,21 @@ class RandomForestClassifier(CartSettings, Classifier):
         n_groups = int(self.groups_.max()) + 1
         draws = np.random.default_rng(self.bag_seeds_[tree]).integers(n_groups, size=n_groups)
         return bag_counts(draws, self.groups_) * (self.groups_ >= 0)
+
+    def _grow_batches(
+        self, X: Floats, y: Ints, weights: Floats
+    ) -> tuple[list[Trees], list[OutOfBag]]:
+        """Each batch has a fixed size and its own seed, so `n_jobs` changes no result."""
+        columns, per_batch = None, ROWS_PER_BATCH // len(X)
+        if self.sampler is None:
+            columns = Columns(X)
+        else:
+            check_part("sampler", self.sampler, "fit_resample")
+            check_table(X, allow_nan=getattr(self.sampler, "allows_nan", True))
+            per_batch = min(per_batch, CELLS_PER_BATCH // X.size)
+        grow = partial(self._grow_batch, X, y, weights, columns)
+        batches = map_threads(grow, blocks(len(self.bag_seeds_), per_batch), self.n_jobs)
+        return [trees for trees, _ in batches], [bag for _, bags in batches for bag in bags]
 
     def _grow_batch(
         self, X: Floats, y: Ints, weights: Floats, columns: Columns | None, batch: slice
@@ -127,9 +128,8 @@ class RandomForestClassifier(CartSettings, Classifier):
         support, fold = np.zeros((len(self.classes_), len(self.groups_))), self.groups_ % N_FOLDS
         # The tiny addition lets trees of weight 0 vote, equally, on a row that no other tree can.
         for bag, root, weights in zip(bags, self.trees_.roots, self.oob_weights_.T + 1e-30):
-            votes = self._ballots.take(root + bag.leaves, axis=1) * weights.take(
-                fold.take(bag.rows)
-            )
+            votes = self._ballots.take(root + bag.leaves, axis=1)
+            votes *= weights.take(fold.take(bag.rows))
             for total, vote in zip(support, votes):
                 np.add.at(total, bag.rows, vote)
             yield support

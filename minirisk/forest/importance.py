@@ -13,7 +13,7 @@ from minirisk.checks import Seed, check_classes, check_seed
 from minirisk.forest.bagging import CELLS_PER_BATCH, RandomForestClassifier
 from minirisk.forest.out_of_bag import route_out_of_bag
 from minirisk.metrics.confusion import accuracy, class_recalls, count_pairs
-from minirisk.tree.nodes import Trees
+from minirisk.tree.nodes import LEAF, Trees
 
 
 class OobErrors(NamedTuple):
@@ -40,32 +40,50 @@ def oob_permutation_importance(
     It is the mean over the trees; with `scale`, divided by its standard error, as R prints it.
     """
     X, y = _training_rows(forest, X, y)
-    rng, drops = check_seed(random_state), []
-    for trees, unseen in _batches(forest, X):
-        tree, rows = unseen.nonzero()
-        table, pairs, n_unseen = X[rows], np.arange(len(rows)), unseen.sum(axis=1)
-        predicted = trees.sums.argmax(axis=0)
-        hits = predicted[trees.router.pairs(table, pairs, tree)] == y[rows]
-        lost = []
-        for column in table.T:
-            real = column.copy()
-            column[:] = real[np.argsort(tree + rng.random(len(tree)) / 2)]  # shuffles within trees
-            still = predicted[trees.router.pairs(table, pairs, tree)] == y[rows]
-            lost.append(np.bincount(tree, 1.0 * hits - still, minlength=len(trees)))
-            column[:] = real
-        drops.append(np.array(lost)[:, n_unseen > 0] / n_unseen[n_unseen > 0])
-    drop = np.concatenate(drops, axis=1)
+    rng = check_seed(random_state)
+    drop = np.hstack([_accuracy_drops(*batch, X, y, rng) for batch in _batches(forest, X)])
     if scale:
         return ratio(drop.mean(axis=1), drop.std(axis=1) / np.sqrt(drop.shape[1]), otherwise=0.0)
     return drop.mean(axis=1)
 
 
+def _accuracy_drops(
+    trees: Trees, unseen: Bools, X: Floats, y: Ints, rng: np.random.Generator
+) -> Floats:
+    """(features, trees), for the trees that have any out-of-bag rows."""
+    tree, rows = unseen.nonzero()
+    table, actual, predicted = X[rows], y[rows], trees.sums.argmax(axis=0)
+    leaves = trees.router.pairs(X, rows, trees.roots[tree])
+    was_right = 1.0 * (predicted[leaves] == actual)
+    shuffle = np.argsort(tree + rng.random(len(tree)) / 2)  # each row stays within its own tree
+    lost = []
+    for column, first_test in zip(table.T, _first_tests(trees, X.shape[1]).T):
+        real, starts = column.copy(), first_test.take(leaves)
+        moved = (starts >= 0).nonzero()[0]  # only these can reach another leaf
+        column[:] = real.take(shuffle)
+        is_right = predicted[trees.router.pairs(table, moved, starts[moved])] == actual[moved]
+        column[:] = real
+        lost.append(np.bincount(tree[moved], was_right[moved] - is_right, minlength=len(trees)))
+    n_unseen = unseen.sum(axis=1)
+    return np.array(lost)[:, n_unseen > 0] / n_unseen[n_unseen > 0]
+
+
+def _first_tests(trees: Trees, n_features: int) -> Ints:
+    """[node, feature]: the first node on the way down that tests the feature, or -1."""
+    first = np.full((len(trees.left), n_features), -1)
+    for nodes in trees.levels():
+        splits = nodes[trees.feature[nodes] != LEAF]
+        own = splits, trees.feature[splits]
+        first[own] = np.where(first[own] < 0, splits, first[own])
+        first[trees.left[splits]] = first[trees.left[splits] + 1] = first[splits]
+    return first
+
+
 def oob_errors(forest: RandomForestClassifier, X: Any, y: Any) -> OobErrors:
     """The out-of-bag error by number of trees, over the rows that have had a vote by then."""
     X, y = _training_rows(forest, X, y)
-    bags = (
-        bag for trees, unseen in _batches(forest, X) for bag in route_out_of_bag(trees, X, unseen)
-    )
+    batches = _batches(forest, X)
+    bags = (bag for trees, unseen in batches for bag in route_out_of_bag(trees, X, unseen))
     matrices = [
         count_pairs(y, support.argmax(axis=0), len(support), support.any(axis=0))
         for support in forest._staged_support(bags)

@@ -20,7 +20,8 @@ class OutOfBag(NamedTuple):
 def route_out_of_bag(trees: Trees, X: Floats, unseen: Bools) -> list[OutOfBag]:
     """Send each tree's rows, as marked in `unseen[tree, row]`, down that tree."""
     tree, rows = np.divmod(unseen.ravel().nonzero()[0], len(X))
-    leaves = trees.new_router().pairs(X, rows, tree) - trees.roots.take(tree)
+    roots = trees.roots.take(tree)
+    leaves = trees.new_router().pairs(X, rows, roots) - roots
     ends = tree.searchsorted(np.arange(len(trees) + 1)).tolist()
     kept = rows.astype(np.int32), leaves.astype(np.int32)  # a large forest holds very many
     return [OutOfBag(kept[0][a:b], kept[1][a:b]) for a, b in zip(ends, ends[1:])]
@@ -30,10 +31,8 @@ def confusion_by_fold(trees: Trees, bags: list[OutOfBag], y: Ints, fold: Ints) -
     """(folds, trees, actual, predicted): each tree's out-of-bag confusion matrix in each fold."""
     k, predicted = len(trees.sums), trees.sums.argmax(axis=0)
     first_cell = (fold * k + y) * k
-    counts = [
-        np.bincount(
-            first_cell.take(rows) + predicted.take(root + leaves), minlength=N_FOLDS * k * k
-        )
-        for (rows, leaves), root in zip(bags, trees.roots)
-    ]
+    counts = []
+    for (rows, leaves), root in zip(bags, trees.roots):
+        cells = first_cell.take(rows) + predicted.take(root + leaves)
+        counts.append(np.bincount(cells, minlength=N_FOLDS * k * k))
     return np.reshape(counts, (len(bags), N_FOLDS, k, k)).swapaxes(0, 1)

@@ -23,26 +23,19 @@ def resample_bags(
         if np.count_nonzero(sizes) > 1:
             # A class's only row is given a twin, so that interpolating between them copies it.
             rows = np.concatenate([rows, rows[sizes[y[rows]] == 1]])
-            real, real_labels = X.take(rows, axis=0), classes[y[rows]]
-            made, made_labels = _for_bag(sampler, classes[sizes == 0].tolist(), rng).fit_resample(
-                real, real_labels
-            )
+            real = X.take(rows, axis=0), classes[y[rows]]
+            made = _for_bag(sampler, classes[sizes == 0].tolist(), rng).fit_resample(*real)
             # Real rows that come back first, unchanged, are shared between the bags.
-            same = np.array_equal(made[: len(rows)], real) and np.array_equal(
-                made_labels[: len(rows)], real_labels
-            )
-            shared = len(rows) if same else 0
-            tables.append(made[shared:].copy())
-            labels.append(classes.searchsorted(made_labels[shared:]))
-            rows = np.concatenate([rows[:shared], n_rows + np.arange(len(made) - shared)])
-            n_rows += len(made) - shared
+            unchanged = all(np.array_equal(a, b[: len(rows)]) for a, b in zip(real, made))
+            shared = rows if unchanged else rows[:0]
+            tables.append(made[0][len(shared) :].copy())
+            labels.append(classes.searchsorted(made[1][len(shared) :]))
+            rows = np.concatenate([shared, n_rows + np.arange(len(tables[-1]))])
+            n_rows += len(tables[-1])
         bags.append(rows)
     trees = np.arange(len(bags)).repeat([len(rows) for rows in bags])
-    return (
-        np.concatenate(tables),
-        np.concatenate(labels),
-        (trees, np.concatenate(bags), np.ones_like(trees)),
-    )
+    entries = trees, np.concatenate(bags), np.ones_like(trees)
+    return np.concatenate(tables), np.concatenate(labels), entries
 
 
 def _for_bag(sampler: Any, absent: list[Any], rng: np.random.Generator) -> Any:

@@ -62,9 +62,7 @@ class Ranking:
         self.thresholds = np.append(np.inf, falling.take(self.n_flagged[:-1]))
 
     def sweep(self, weights: Array | None = None) -> Sweep:
-        weights = (
-            np.ones(len(self.order), np.int64) if weights is None else weights.take(self.order)
-        )
+        weights = np.ones_like(self.order) if weights is None else weights.take(self.order)
         running = np.zeros((2, len(weights) + 1), weights.dtype)
         running[1, 1:] = weights * self.positive
         running[0, 1:] = weights - running[1, 1:]

@@ -5,41 +5,9 @@ import unicodedata
 from itertools import islice
 
 MISSING = {
-    *(
-        "",
-        "?",
-        "-",
-        "--",
-        "---",
-        "—",
-        "–",
-        ".",
-        "..",
-        "...",
-        "/",
-        "na",
-        "n/a",
-        "n.a.",
-        "n.a",
-        "nan",
-        "null",
-    ),
-    *(
-        "<na>",
-        "\\n",
-        "missing",
-        "nm",
-        "n/m",
-        "缺失",
-        "#n/a",
-        "#n/a n/a",
-        "#div/0!",
-        "#value!",
-        "#ref!",
-        "#name?",
-        "#num!",
-        "#null!",
-    ),
+    *("", "?", "-", "--", "---", "—", "–", ".", "..", "...", "/", "\\n", "缺失"),
+    *("na", "n/a", "n.a.", "n.a", "<na>", "nan", "null", "missing", "nm", "n/m"),
+    *("#n/a", "#n/a n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 }
 MISSING_NUMBER = MISSING | {"none", "nil", "unknown", "无", "%"}  # as categories, these are real
 INFINITE = re.compile(r"[+-]?(inf|infinity|∞)")
@@ -110,6 +78,5 @@ def decimal_marks(packed: str) -> set[str]:
     if "." not in packed and "," not in packed:
         return set()
     marked = islice(re.finditer(r"(?<![^\0])[^\0.,]*+[.,][^\0]*", packed), 200)
-    return {
-        mark for cell in {m[0] for m in marked} if len(read := readings(cell)) == 1 for mark in read
-    }
+    options = map(readings, {found[0] for found in marked})
+    return {mark for read in options if len(read) == 1 for mark in read}

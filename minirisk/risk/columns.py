@@ -57,11 +57,7 @@ def _number(table: Table, name: str, cell: str, mark: str | None) -> float:
     if len(values := set(found.values())) == 1:
         return values.pop()
     if found:
-        if mark or (
-            table.delimiter != ";"
-            and not any("," in m for m in table.marks.values())
-            and "," not in cell
-        ):
+        if mark or not ("," in cell or table.delimiter == ";" or "," in table.all_marks):
             return found[mark or "."]
         problem = f"could be {found['.']:g} or {found[',']:g}. Pass --decimal . or --decimal ,"
         raise table.fault(name, cell, problem)
@@ -78,12 +74,8 @@ def _check_percent_signs(table: Table, name: str, value_of: dict[str, float]) ->
     sizes = {cell: abs(value) for cell, value in value_of.items() if 0 < abs(value) < np.inf}
     bare = {cell: size for cell, size in sizes.items() if "%" not in cell and "％" not in cell}
     signed = [size for cell, size in sizes.items() if cell not in bare]
-    if (
-        bare
-        and signed
-        and max(10 * np.median(signed), 1)
-        < np.median(list(bare.values()))
-        < 1000 * np.median(signed)
-    ):
+    if not (bare and signed):
+        return
+    if max(10 * np.median(signed), 1) < np.median(list(bare.values())) < 1000 * np.median(signed):
         cell = max(bare, key=lambda cell: bare[cell])
         raise table.fault(name, cell, "has no percent sign, but other cells of the column do")

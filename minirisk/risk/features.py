@@ -13,11 +13,8 @@ MAX_CATEGORIES = 50  # of one column that get a 0/1 column each
 
 
 def read_column(table: Table, name: str, as_text: bool) -> Column:
-    if (
-        not as_text
-        and not (named_like_an_id(name) and not table.marks[name])
-        and is_numeric(table, name)
-    ):
+    is_id = named_like_an_id(name) and not table.marks[name]
+    if not as_text and not is_id and is_numeric(table, name):
         values = read_numbers(table, name)
         infinite = np.isinf(values)
         return Column(name, "numbers", np.where(infinite, np.nan, values), int(infinite.sum()))

@@ -13,7 +13,8 @@ _FIRM = (
 )
 _KEY = r"id|code|no|nr|number|name|key|代码|代号|编号|名称|简称"
 FIRM_NAME = re.compile(
-    rf"({_FIRM})\W?_?({_KEY})?|(stock|bank|证券|股票)\W?_?({_KEY})|id|code|name|ticker|symbol|gvkey|permno|cik|isin|cusip|stkcd|ts_code"
+    rf"({_FIRM})\W?_?({_KEY})?|(stock|bank|证券|股票)\W?_?({_KEY})"
+    r"|id|code|name|ticker|symbol|gvkey|permno|cik|isin|cusip|stkcd|ts_code"
 )
 KEY_NAME = re.compile(r"(.*[\W_])?(id|key|code)|no\.?|#|index|row|.*(序号|编号|代码)")
 PERIOD_NAME = re.compile(
@@ -50,11 +51,8 @@ def why_an_id(column: Column) -> str | None:
     if FIRM_NAME.fullmatch(name) and n_distinct >= min(8, len(values)):
         return "its name says that it is an id"
     if column.kind == "categories":
-        return (
-            "its text is mostly unique, like an id"
-            if n_distinct > max(len(values) / 2, 5)
-            else None
-        )
+        mostly_unique = n_distinct > max(len(values) / 2, 5)
+        return "its text is mostly unique, like an id" if mostly_unique else None
     if n_distinct < max(0.95 * len(values), 10):
         return None
     steps = np.diff(values)
@@ -74,11 +72,8 @@ def find_panel(columns: list[Column], y: Ints) -> tuple[str, str | None] | None:
             continue
         period = next(_periods_of(firm, codes, coded), None)
         label_repeats = set(np.bincount(codes, y) / sizes) == {0, 1} and np.median(sizes) >= 2
-        if (
-            (named and len(sizes) <= len(y) / 1.5)
-            or period
-            or (label_repeats and firm.kind == "categories")
-        ):
+        name_repeats = named and len(sizes) <= len(y) / 1.5
+        if name_repeats or period or (label_repeats and firm.kind == "categories"):
             return firm.name, period
     return None
 
@@ -89,15 +84,11 @@ def _periods_of(firm: Column, firms: Ints, coded: list[tuple[Column, Ints]]) -> 
     for column, codes in coded:
         n_periods = codes.max() + 1
         timelike = column.kind == "dates" or PERIOD_NAME.fullmatch(column.name.casefold())
-        if (
-            column is firm
-            or sizes.max() > 2 * n_periods
-            or (n_periods > len(sizes) and not timelike)
-        ):
+        too_many = n_periods > len(sizes) and not timelike
+        if column is firm or too_many or sizes.max() > 2 * n_periods:
             continue
         by_chance = (sizes * (sizes - 1) / 2).sum() * ((np.bincount(codes) / len(codes)) ** 2).sum()
-        if (
-            by_chance >= 15
-            and len(codes) - len(np.unique(firms * n_periods + codes)) <= by_chance / 20
-        ):
+        if by_chance < 15:
+            continue
+        if len(codes) - len(np.unique(firms * n_periods + codes)) <= by_chance / 20:
             yield column.name

@@ -18,10 +18,8 @@ def read_labels(table: Table, name: str, positive: str | None) -> tuple[Ints, st
     spelt = dict(zip(keys, spellings))
     commonest = sorted(counts, key=lambda key: -counts[key])
     listed = ", ".join(f"{spelt[key]!r} ({counts[key]:,})" for key in commonest[:10])
-    found = (
-        f"column {name!r} has {len(counts)} label{'s' * (len(counts) != 1)}: {listed or 'none'}"
-        + ", ..." * (len(counts) > 10)
-    )
+    listed += ", ..." * (len(counts) > 10)
+    found = f"column {name!r} has {len(counts)} label{'s' * (len(counts) != 1)}: {listed or 'none'}"
     if len(counts) < 2:
         raise ValueError(f"{found}. Two are needed")
     # One class may stand against several, but a rare extra label is likelier to be a typing error.

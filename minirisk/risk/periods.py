@@ -19,27 +19,10 @@ QUARTERS = [
 ]
 # Separators are first turned into spaces.
 FORMATS = [
-    *(
-        "%Y %m %d",
-        "%d %m %Y",
-        "%m %d %Y",
-        "%d %m %y",
-        "%m %d %y",
-        "%Y %m",
-        "%m %Y",
-        "%Y",
-        "fy%Y",
-        "fy %Y",
-        "fy%y",
-    ),
-    *(
-        form
-        for m in ("%b", "%B")
-        for y in ("%Y", "%y")
-        for form in (f"%d {m} {y}", f"{m} %d {y}", f"{m} {y}")
-    ),
-    "%Y %b",
-    "%Y %b %d",
+    *("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%Y %m", "%m %Y"),
+    *("%Y", "fy%Y", "fy %Y", "fy%y", "%Y %b", "%Y %b %d"),
+    *(f"{form} {year}" for form in ("%d %b", "%b %d", "%b") for year in ("%Y", "%y")),
+    *(f"{form} {year}" for form in ("%d %B", "%B %d", "%B") for year in ("%Y", "%y")),
 ]
 CLOCK = re.compile(r"[ t]\d{1,2}:\d\d.*")
 
@@ -55,9 +38,8 @@ def dates_of(cell: str) -> dict[str, date]:
     if re.fullmatch(r"[3-6]\d{4}", text):  # Excel counts days, and shows them so if unformatted
         return {"serial": date(1899, 12, 30) + timedelta(int(text))}
     text = re.sub(r"^((?:19|20)\d\d)m?(\d\d)(\d\d)?$", r"\1 \2 \3", text)
-    text = " ".join(re.sub(r"(?<=\d)(st|nd|rd|th)\b|[,./年月日度-]", " ", text).split()).replace(
-        "sept ", "sep "
-    )
+    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b|[,./年月日度-]", " ", text)
+    text = " ".join(text.split()).replace("sept ", "sep ")
     dates = {}
     for form in FORMATS:
         if form.count(" ") == text.count(" "):
@@ -87,10 +69,8 @@ def read_periods(table: Table, name: str, firms: Ints | None) -> Floats:
         return np.array([number.get(cell, np.nan) for cell in cells])
     dates = _one_reading(table, name, filled)
     months = {cell: 12 * day.year + day.month for cell, day in dates.items()}
-    monthly = (
-        len(set(months.values())) == len(set(dates.values()))
-        or min(d.day for d in dates.values()) > 24
-    )
+    days = set(dates.values())
+    monthly = len(set(months.values())) == len(days) or min(day.day for day in days) > 24
     count = months if monthly else {cell: day.toordinal() for cell, day in dates.items()}
     counts = np.array([count.get(cell, np.nan) for cell in cells])
     firms = np.zeros(len(cells), dtype=np.int64) if firms is None else firms

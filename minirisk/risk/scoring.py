@@ -26,9 +26,8 @@ def score(model: EarlyWarningModel, table: Table) -> dict[str, list[Any]]:
     reasons = np.full((len(X), N_REASONS), -1)
     raised = _risk_added(model, layout, X[warned], risk[warned])
     top = np.argsort(-raised, axis=1, kind="stable")[:, :N_REASONS]
-    reasons[warned, : top.shape[1]] = np.where(
-        np.take_along_axis(raised, top, axis=1) > 1e-12, top, -1
-    )
+    top[np.take_along_axis(raised, top, axis=1) <= 1e-12] = -1  # no reason, if it raises nothing
+    reasons[warned, : top.shape[1]] = top
     flagged = [""] * len(X)
     for row in np.flatnonzero(unfamiliar.any(axis=1)):
         flagged[row] = "; ".join(names[:-1][unfamiliar[row]])

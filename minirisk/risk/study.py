@@ -61,11 +61,8 @@ def prepare(
     labels, risky, safe = read_labels(table, target, positive)
     study = Study(table.source, target, risky, safe, group, time, horizon)
     study.left_out = {_find(table, name): "named by --drop" for name in drop}
-    study.left_out |= {
-        name: f"it is the {role}"
-        for name, role in [(id, "id"), (group, "firm"), (time, "period")]
-        if name
-    }
+    roles = {id: "id", group: "firm", time: "period"}
+    study.left_out |= {name: f"it is the {role}" for name, role in roles.items() if name}
     table = _choose_rows(table, study, labels)
 
     as_text = {_find(table, name) for name in categorical}

@@ -53,11 +53,15 @@ class Table:
         """The decimal marks that each column's numbers prove."""
         return {name: decimal_marks(packed) for name, packed in zip(self.names, self.packed)}
 
+    @cached_property
+    def all_marks(self) -> set[str]:
+        return set().union(*self.marks.values())
+
     def decimal(self, name: str) -> str | None:
         """The mark by which to read a number like 1,200 in this column; None if nothing tells."""
         if self.given_decimal:
             return self.given_decimal
-        proven = self.marks[name] or set().union(*self.marks.values())
+        proven = self.marks[name] or self.all_marks
         if len(proven) != 1:
             return "." if self.delimiter == "," and not proven else None
         mark, packed = min(proven), self.packed[self.names.index(name)]
@@ -87,9 +91,8 @@ def read_table(
                 head[0], delimiter = "\n", stated[1]
             else:
                 delimiter = max(DELIMITERS, key=lambda d: _header(_sample(head, d), wanted)[0])
-            return _collect(
-                path, _text_rows(path, chain(head, file), delimiter), wanted, delimiter, decimal
-            )
+            rows = _text_rows(path, chain(head, file), delimiter)
+            return _collect(path, rows, wanted, delimiter, decimal)
     except UnicodeError:
         raise ValueError(
             f"{path.name} is not {encoding} text. Save it as CSV UTF-8, or name its encoding: "
@@ -160,16 +163,15 @@ def _sheet_rows(path: Path, wanted: set[str]) -> Iterator[Row]:
 def _header(rows: list[Row], wanted: set[str]) -> tuple[tuple[int, ...], int]:
     """The merit and the position of the likeliest header.
 
-    It has several cells, then the most wanted names, then rows like it below, then the most words.
+    It has the most wanted names, then several cells, then rows like it below, then the most words.
     """
     merits: list[tuple[int, ...]] = []
     for i, (_, cells) in enumerate(rows):
         filled = [tidy(cell).casefold() for cell in cells if cell.strip()]
         fits = any(len(below) == len(cells) for _, below in rows[i + 1 : i + 4])
         words = sum(not is_number(cell) for cell in filled)
-        merits.append(
-            (len(wanted.intersection(filled)), len(filled) > 1, fits and not wanted, words)
-        )
+        n_wanted = len(wanted.intersection(filled))
+        merits.append((n_wanted, len(filled) > 1, fits and not wanted, words))
     best = max(merits, default=(0, 0, 0, 0))
     return best, merits.index(best) if merits else 0
 

@@ -90,11 +90,9 @@ def train(
 def _folds(study: Study, n_folds: int, repeats: int, seed: int) -> list[Fold]:
     """Each training side needs 2 firms of a class, to calibrate on one that it has not seen."""
     firms = np.arange(len(study.y)) if study.groups is None else study.groups
+    unit = "row" if study.groups is None else "firm"
     for label, name in enumerate((study.safe, study.risky)):
-        count, unit = (
-            len(np.unique(firms[study.y == label])),
-            "row" if study.groups is None else "firm",
-        )
+        count = len(np.unique(firms[study.y == label]))
         if count < (needed := 4 if n_folds == 2 else 3):
             raise ValueError(
                 f"the label {name!r} has only {count} {unit}(s); "

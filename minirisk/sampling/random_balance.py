@@ -42,9 +42,8 @@ class RandomBalance(Interpolator):
 
     def _sizes(self, counts: Ints, rng: np.random.Generator) -> Ints:
         if counts.min() < 2:
-            raise ValueError(
-                f"class {self.classes_.tolist()[counts.argmin()]!r} has only 1 row; 2 are needed"
-            )
+            label = self.classes_.tolist()[counts.argmin()]
+            raise ValueError(f"class {label!r} has only 1 row; 2 are needed")
         n_rows = int(counts.sum())
         allowed = allowed_sizes(n_rows, self._tolerance())
         size = rng.choice(allowed if len(allowed) else [n_rows // 2, n_rows - n_rows // 2])

@@ -78,17 +78,14 @@ def target_sizes(strategy: Any, classes: Array, counts: Ints, *, grow: bool) -> 
             "not minority": every != smallest,
             "not majority": every != largest,
         }
-        sizes[chosen[check_choice("sampling_strategy", strategy, chosen)]] = (
-            counts.max() if grow else counts.min()
-        )
+        level = counts.max() if grow else counts.min()
+        sizes[chosen[check_choice("sampling_strategy", strategy, chosen)]] = level
     else:
         share = check_number("sampling_strategy", strategy, 1, positive=True)
         if len(counts) > 2:
             raise ValueError("sampling_strategy can be a ratio only for two classes; use a dict")
-        # The tiny addition keeps 0.58 · 50 = 28.999... from rounding down to 28.
-        sizes[:] = int(
-            min(counts.max() * share if grow else counts.min() / share, counts.sum()) + 1e-9
-        )
+        size = min(counts.max() * share if grow else counts.min() / share, counts.sum())
+        sizes[:] = int(size + 1e-9)  # or 0.58 · 50 = 28.999... would round down to 28
     return np.maximum(sizes, counts) if grow else np.minimum(sizes, counts)
 
 

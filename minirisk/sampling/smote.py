@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from minirisk.arrays import Array, Bools, Floats, Ints, blocks, starts_of
 from minirisk.checks import as_cells, check_columns, check_count, column_names
@@ -16,6 +17,8 @@ from minirisk.preprocessing import mean_and_scale
 from minirisk.sampling.categories import commonest, number_categories, two_valued
 from minirisk.sampling.sampler import Sampler, target_sizes
 from minirisk.sampling.space import Projection, Space
+
+CELLS_PER_BLOCK = 30_000  # keeps the interpolation in the cache
 
 
 def interpolate(seeds: Floats, partners: Floats, steps: Floats) -> Floats:
@@ -78,9 +81,7 @@ class Interpolator(Sampler):
     def _binary_are_categories(self) -> bool:
         return isinstance(self.categorical_features, str) and self.categorical_features == "binary"
 
-    def _make_rows(
-        self, X: Floats, y: Ints, n_new: Ints, rng: np.random.Generator, out: Floats
-    ) -> None:
+    def _make_rows(self, X: Floats, y: Ints, n_new: Ints, rng: Generator, out: Floats) -> None:
         if self._binary_are_categories():
             self.is_category_ = two_valued(X)
         self.k_neighbors_: dict[Any, int] = {}
@@ -88,57 +89,49 @@ class Interpolator(Sampler):
         self.seeds_, self.partners_ = np.empty((2, len(out)), dtype=np.int64)
         self.steps_ = rng.random(len(out))
         for c, start in zip(n_new.nonzero()[0], starts_of(n_new[n_new > 0])):
-            self._grow_class(
-                X, y == c, self.classes_.tolist()[c], slice(start, start + n_new[c]), rng, out
-            )
+            new = slice(start, start + n_new[c])
+            self._grow_class(X, y == c, self.classes_.tolist()[c], new, rng, out[new])
 
     def _grow_class(
-        self,
-        X: Floats,
-        in_class: Bools,
-        label: Any,
-        new: slice,
-        rng: np.random.Generator,
-        out: Floats,
+        self, X: Floats, in_class: Bools, label: Any, new: slice, rng: Generator, made: Floats
     ) -> None:
+        """Fill `made`, which are the `new` rows, with rows of one class."""
         members = in_class.nonzero()[0]
         if len(members) < 2:
             raise ValueError(f"class {label!r} has only 1 row; new rows need 2 to lie between")
         k = self.k_neighbors_[label] = min(self.k_neighbors, len(members) - 1)
         space = Space(X, members, self.is_category_, self._numeric_space)
-        weights = self._seed_weights(space, in_class)
-        if not weights.any():
-            warnings.warn(
-                f"{type(self).__name__} found no row of class {label!r} near the border with "
-                "another class, so it used plain SMOTE",
-                stacklevel=5,
-            )
-            weights = np.ones(len(members))
-        self.seed_weights_[members] = weights = weights / weights.sum()
+        self.seed_weights_[members] = weights = self._shares(space, in_class, label)
 
         order = rng.permutation(len(members))  # so that equal weights do not favour early rows
-        counts = apportion(weights[order], new.stop - new.start)
-        seeds, counts = order[counts > 0], counts[counts > 0]
-        neighbours = members[nearest_others(space.members, seeds, k)]
-        seed_of = np.arange(len(seeds)).repeat(counts)
-        self.seeds_[new] = members[seeds].repeat(counts)
-        self.partners_[new] = neighbours[seed_of, rng.integers(k, size=len(seed_of))]
-        seeds, partners, steps, made = (
-            self.seeds_[new],
-            self.partners_[new],
-            self.steps_[new],
-            out[new],
-        )
-        for some in blocks(len(made), 30_000 // X.shape[1]):
-            made[some] = interpolate(
-                X.take(seeds[some], axis=0), X.take(partners[some], axis=0), steps[some]
-            )
+        counts = apportion(weights[order], len(made))
+        used, counts = order[counts > 0], counts[counts > 0]
+        neighbours = members[nearest_others(space.members, used, k)]
+        seed_of = np.arange(len(used)).repeat(counts)
+        self.seeds_[new] = seeds = members[used].repeat(counts)
+        self.partners_[new] = partners = neighbours[seed_of, rng.integers(k, size=len(seed_of))]
+        steps = self.steps_[new]
+        for some in blocks(len(made), CELLS_PER_BLOCK // X.shape[1]):
+            made[some] = interpolate(X.take(seeds[some], 0), X.take(partners[some], 0), steps[some])
+
         if self.is_category_.any():
             categories = X[:, self.is_category_]
             if space.has_numbers:
                 made[:, self.is_category_] = commonest(categories[neighbours.T], rng)[seed_of]
             else:  # a vote would then wipe out the rarer categories, so the nearer parent decides
                 made[:, self.is_category_] = categories[np.where(steps < 0.5, seeds, partners)]
+
+    def _shares(self, space: Space, in_class: Bools, label: Any) -> Floats:
+        """The members' seed weights, scaled to sum to 1."""
+        weights = self._seed_weights(space, in_class)
+        if not weights.any():
+            warnings.warn(
+                f"{type(self).__name__} found no row of class {label!r} near the border with "
+                "another class, so it used plain SMOTE",
+                stacklevel=6,
+            )
+            weights = np.ones(len(weights))
+        return weights / weights.sum()
 
     def _numeric_space(self, numbers: Floats) -> Projection:
         """How to turn rows' numeric columns into the coordinates in which distance is measured."""
@@ -158,5 +151,5 @@ class SMOTE(Interpolator):
 
     sampling_strategy: Any = "auto"
 
-    def _sizes(self, counts: Ints, rng: np.random.Generator) -> Ints:
+    def _sizes(self, counts: Ints, rng: Generator) -> Ints:
         return target_sizes(self.sampling_strategy, self.classes_, counts, grow=True)

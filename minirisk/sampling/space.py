@@ -40,6 +40,5 @@ class Space:
     def foreign_share(self, in_class: Bools, k: int) -> Floats:
         """For each member, the share of its k nearest rows, of any class, that are of another."""
         everyone = self._coordinates(slice(None))
-        return (~in_class[nearest_others(everyone, self._rows, min(k, len(everyone) - 1))]).mean(
-            axis=1
-        )
+        neighbours = nearest_others(everyone, self._rows, min(k, len(everyone) - 1))
+        return (~in_class[neighbours]).mean(axis=1)

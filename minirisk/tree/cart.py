@@ -57,9 +57,8 @@ class DecisionTreeClassifier(DecisionTree, Classifier):
         weights = check_weights(sample_weight, len(X))
         weights = weights * class_weights(self.class_weight, self.classes_, y)[y]
         rows = np.arange(len(X))
-        sample = class_sample(
-            y, len(self.classes_), weights, np.zeros_like(rows), rows, np.ones_like(rows)
-        )
+        tree, once = np.zeros_like(rows), np.ones_like(rows)
+        sample = class_sample(y, len(self.classes_), weights, tree, rows, once)
         criterion = class_criterion(self.criterion)
         self.tree_ = self._grow(Columns(X), sample, criterion, check_seed(self.random_state))
         # Impurity is how far the score falls short of a pure node's, per unit of weight.

@@ -36,33 +36,32 @@ class Columns:
     """A table's codes, as `codes[feature, row]`. Every missing value has the code `missing`."""
 
     def __init__(self, X: Floats, max_bin: int | None = None) -> None:
-        self.n_rows, self.n_features = X.shape
-        codes = np.empty(X.shape[::-1], np.min_scalar_type(min(max_bin or len(X), len(X))))
-        lowest, highest, absent = [], [], []
+        self.X, (self.n_rows, self.n_features) = X, X.shape
+        most = min(max_bin or len(X), len(X))
+        codes = np.empty(X.shape[::-1], np.min_scalar_type(most))
+        # [feature, code]: the rows that hold a code's lowest and highest value
+        self._lowest = np.zeros((self.n_features, most + 2), np.min_scalar_type(len(X)))
+        self._highest = self._lowest if max_bin is None else self._lowest.copy()
+        self.n_codes, n_present = np.zeros((2, self.n_features), dtype=np.int64)
         for feature, column in enumerate(X.T):
             order, ordered = _sort_present(column)
             starts = bin_starts(ordered, max_bin)
-            sizes = np.diff(starts, append=len(ordered))
-            codes[feature, order] = np.arange(len(starts), dtype=codes.dtype).repeat(sizes)
-            lowest.append(ordered[starts])
-            highest.append(ordered[starts + sizes - 1])
-            absent.append(len(order) < len(X))
-        self.n_codes = np.array([len(values) for values in lowest])
-        self.has_missing = np.array(absent)
-        self.any_missing = any(absent)
+            n, sizes = len(starts), np.diff(starts, append=len(order))
+            codes[feature, order] = np.arange(n, dtype=codes.dtype).repeat(sizes)
+            self._lowest[feature, :n] = order.take(starts)
+            self._highest[feature, :n] = order.take(starts + sizes - 1)
+            self.n_codes[feature], n_present[feature] = n, len(order)
+        self.has_missing = n_present < len(X)
+        self.any_missing = bool(self.has_missing.any())
         self.missing = int(self.n_codes.max())
         self.codes: Array = codes.astype(np.min_scalar_type(self.missing), copy=False)
         for feature in self.has_missing.nonzero()[0].tolist():
             self.codes[feature, np.isnan(X[:, feature])] = self.missing
-        self._first = starts_of(self.n_codes)
-        self._lowest = np.concatenate([*lowest, [0.0]])  # the extra value keeps `take` in range
-        self._highest = self._lowest if max_bin is None else np.concatenate([*highest, [0.0]])
 
     def thresholds(self, feature: Ints, code: Ints, next_code: Ints) -> Floats:
         """The threshold, in the column's own units, that lies between two of its codes."""
-        first = self._first.take(feature)
-        below = self._highest.take(first + code, mode="clip")
-        above = self._lowest.take(first + next_code, mode="clip")
+        below = self.X[self._highest[feature, code], feature]
+        above = self.X[self._lowest[feature, next_code], feature]
         return np.where(next_code < self.n_codes.take(feature), midpoint(below, above), ABOVE_ALL)
 
     @cached_property
@@ -84,8 +83,8 @@ class Bins:
         code = np.arange(self.total) - self.first.repeat(self.sizes)
         self.cut = np.stack([feature, code, code + 1])  # of a cut after each bin
         kind = np.min_scalar_type(self.total)
-        own_bin = np.minimum(columns.codes.T, columns.n_codes.astype(kind), order="C")
-        self.of_row: Array = own_bin + self.first.astype(kind)  # (rows, features)
+        self.of_row = np.minimum(columns.codes.T, columns.n_codes.astype(kind), order="C")
+        self.of_row += self.first.astype(kind)  # (rows, features)
 
 
 def _sort_present(column: Floats) -> tuple[Ints, Floats]:

@@ -50,11 +50,9 @@ def grow_levels(
     root_sums = totals * unit
     min_weight = ceil(min(rules.min_child_weight / unit.item(-1), 2.0**54))
     for depth in count():
-        nodes = (
-            _may_split(search, exists, totals, min_weight, rules)
-            if depth != rules.max_depth
-            else trees[:0]
-        )
+        nodes = trees[:0]
+        if depth != rules.max_depth:
+            nodes = _may_split(search, exists, totals, min_weight, rules)
         search.open(nodes, totals)
         if not len(nodes):
             return
@@ -87,12 +85,12 @@ def _may_split(search: SortedScan, may: Bools, totals: Ints, min_weight: int, ru
 def _search(search: SortedScan, best: BestCuts, rules: Rules) -> None:
     nodes = np.arange(len(best.score))
     offered = rules.offer(len(nodes)) if rules.offer else None
-    for scan in search.scans(
-        nodes, None if offered is None else offered[: rules.n_tried], best.totals
-    ):
+    tried = None if offered is None else offered[: rules.n_tried]
+    for scan in search.scans(nodes, tried, best.totals):
         best.consider(scan)
     if offered is None or len(offered) == rules.n_tried or best.found.all():
         return
+    # A node whose features were all constant goes on to the first one on offer that is not.
     stuck = (~best.found).nonzero()[0]
     varies = search.partition.varies(stuck)[offered.take(stuck, axis=1), np.arange(len(stuck))]
     first = varies.argmax(axis=0)

@@ -29,9 +29,8 @@ class Trees:
     def leaves(cls, criterion: Criterion, sums: Floats, tree: Ints) -> "Trees":
         """Nodes that are not yet linked."""
         n = len(tree)
-        return cls(
-            criterion, sums, tree, np.full(n, LEAF), np.zeros(n), np.zeros(n, bool), np.arange(n)
-        )
+        feature, threshold, missing_left = np.full(n, LEAF), np.zeros(n), np.zeros(n, dtype=bool)
+        return cls(criterion, sums, tree, feature, threshold, missing_left, left=np.arange(n))
 
     @classmethod
     def join(cls, parts: Sequence["Trees"]) -> "Trees":
@@ -119,17 +118,8 @@ class Trees:
     def check(self) -> None:
         """Refuse arrays that are not a set of trees, as a damaged file may hold."""
         n = len(self.left)
-        per_node = (
-            self.tree,
-            self.feature,
-            self.threshold,
-            self.missing_left,
-            self.left,
-            self.sums[0],
-        )
-        if {a.shape for a in per_node} != {(n,)} or "".join(
-            a.dtype.kind for a in per_node
-        ) != "iifbif":
+        arrays = self.sums[0], self.threshold, self.tree, self.feature, self.left, self.missing_left
+        if [(a.shape, a.dtype.kind) for a in arrays] != [((n,), kind) for kind in "ffiiib"]:
             raise ValueError("a tree's arrays differ in length or type")
         left = self.left[self.splits]
         reached = np.sort(np.concatenate([self.roots, left, left + 1]))

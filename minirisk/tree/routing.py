@@ -37,7 +37,6 @@ class Router:
         return nodes
 
     def _walk(self, X: Floats, rows: Ints, nodes: Ints, has_nan: bool) -> Ints:
-        """The leaf that each of `rows` reaches from its own starting node."""
         leaves, places, offsets = nodes.copy(), np.arange(len(nodes)), rows * X.shape[1]
         while len(nodes):
             for _ in range(3):
@@ -49,11 +48,11 @@ class Router:
                 nodes, offsets, places = nodes.take(kept), offsets.take(kept), places.take(kept)
         return leaves
 
-    def pairs(self, X: Floats, rows: Ints, trees: Ints) -> Ints:
-        """The leaf of `rows[i]` in `trees[i]`, for each i."""
-        X, leaves, has_nan = np.ascontiguousarray(X), self.roots.take(trees), np.isnan(X).any()
+    def pairs(self, X: Floats, rows: Ints, nodes: Ints) -> Ints:
+        """The leaf that `rows[i]` reaches from `nodes[i]`, for each i."""
+        X, leaves = np.ascontiguousarray(X), np.empty_like(nodes)
         for some in blocks(len(rows), PAIRS_PER_BLOCK):
-            leaves[some] = self._walk(X, rows[some], leaves[some], bool(has_nan))
+            leaves[some] = self._walk(X, rows[some], nodes[some], has_nan=True)
         return leaves
 
     def blocks(self, X: Floats) -> Iterator[tuple[slice, slice, Ints]]:

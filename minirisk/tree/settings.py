@@ -55,14 +55,11 @@ def features_per_split(max_features: Any, n_features: int) -> int:
     if max_features is None:
         return n_features
     if isinstance(max_features, str):
-        rule = (
-            sqrt if check_choice("max_features", max_features, ("sqrt", "log2")) == "sqrt" else log2
-        )
-        return max(1, int(rule(n_features)))
+        rules = {"sqrt": sqrt, "log2": log2}
+        return max(1, int(rules[check_choice("max_features", max_features, rules)](n_features)))
     if is_share(max_features):
-        return max(
-            1, int(check_number("max_features", max_features, 1, positive=True) * n_features)
-        )
+        share = check_number("max_features", max_features, 1, positive=True)
+        return max(1, int(share * n_features))
     return min(check_count("max_features", max_features), n_features)
 
 
@@ -73,11 +70,8 @@ def _rows(name: str, value: Any, n_rows: int, least: int) -> int:
 
 
 def class_criterion(name: str) -> Criterion:
-    return (
-        Gini()
-        if check_choice("criterion", name, ("gini", "entropy", "log_loss")) == "gini"
-        else Entropy()
-    )
+    criteria = {"gini": Gini, "entropy": Entropy, "log_loss": Entropy}
+    return criteria[check_choice("criterion", name, criteria)]()
 
 
 def class_weights(class_weight: Any, classes: Array, y: Ints) -> Floats:
@@ -87,11 +81,10 @@ def class_weights(class_weight: Any, classes: Array, y: Ints) -> Floats:
     if not isinstance(class_weight, dict):
         check_choice("class_weight", class_weight, ("balanced",))
         return len(y) / (len(classes) * np.maximum(np.bincount(y, minlength=len(classes)), 1))
-    if unknown := [label for label in class_weight if label not in classes.tolist()]:
-        raise ValueError(f"class_weight names {unknown}, but the classes are {classes.tolist()}")
-    return np.array(
-        [check_number("class_weight", class_weight.get(c, 1)) for c in classes.tolist()]
-    )
+    labels = classes.tolist()
+    if unknown := [label for label in class_weight if label not in labels]:
+        raise ValueError(f"class_weight names {unknown}, but the classes are {labels}")
+    return np.array([check_number("class_weight", class_weight.get(c, 1)) for c in labels])
 
 
 def class_sample(

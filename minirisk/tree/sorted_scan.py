@@ -13,7 +13,7 @@ from minirisk.tree.columns import Columns
 from minirisk.tree.cuts import Scan
 from minirisk.tree.partition import Partition, Sample, in_whole_units
 
-CELLS_PER_SCAN = 150_000  # entries x features x carried numbers; keeps a scan in the cache
+CELLS_PER_SCAN = 400_000  # entries x features x carried numbers; keeps a scan in the cache
 
 
 class SortedScan:
