@@ -1,6 +1,6 @@
 """Financial-risk early warning on imbalanced data, from scratch in NumPy."""
 
-from minirisk import datasets, evaluation, metrics, risk
+from minirisk import datasets, evaluation, explain, metrics, risk
 from minirisk.base import NotFittedError, clone
 from minirisk.boosting.estimators import BoostedTreesClassifier, BoostedTreesRegressor
 from minirisk.forest.bagging import RandomForestClassifier
@@ -60,6 +60,7 @@ __all__ = [
     "clone",
     "datasets",
     "evaluation",
+    "explain",
     "grey_relational_analysis",
     "load",
     "mean_decrease_impurity",

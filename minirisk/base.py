@@ -20,6 +20,10 @@ class NotFittedError(ValueError, AttributeError):
     """The estimator was used before `fit`."""
 
 
+class Record:
+    """Marks a dataclass that an estimator may hold, and that `save` may therefore write."""
+
+
 @dataclass(eq=False, repr=False)
 class Estimator:
     role: ClassVar[str | None] = None

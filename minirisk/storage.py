@@ -1,6 +1,6 @@
 """Save and load fitted estimators as JSON. `docs/model-format.md` describes the file.
 
-Loading builds only the types listed here and sets their data. It runs no code from the file.
+Loading builds only minirisk's own types and sets their data. It runs no code from the file.
 """
 
 import json
@@ -12,18 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from minirisk.base import Estimator
+from minirisk.base import Estimator, Record
 from minirisk.boosting.losses import LogisticLoss, SoftmaxLoss, SquaredLoss
 from minirisk.files import write_whole
-from minirisk.risk.layout import Indicator, Layout
 from minirisk.sampling.weighted_smote import SeedTable
 from minirisk.tree.criteria import Entropy, Gini, SecondOrder, SquaredError
 from minirisk.tree.nodes import Trees
 from minirisk.version import __version__
 
 FORMAT, VERSION = "minirisk-model", 1
-RECORDS = [Trees, Gini, Entropy, SquaredError, SecondOrder, SquaredLoss, LogisticLoss, SoftmaxLoss]
-RECORDS += [SeedTable, Layout, Indicator]
+PARTS = [Trees, SeedTable, Gini, Entropy, SquaredError, SecondOrder]
+LOSSES = [SquaredLoss, LogisticLoss, SoftmaxLoss]
 DTYPES = re.compile(r"bool|u?int(8|16|32|64)|float(16|32|64)|str|object")
 DAMAGE = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError
 
@@ -67,10 +66,10 @@ def load(path: str | PathLike[str]) -> Any:
 
 
 def _types() -> dict[str, type]:
-    estimators = [Estimator]
-    for kind in estimators:
-        estimators += [k for k in kind.__subclasses__() if k.__module__.startswith("minirisk.")]
-    return {kind.__name__: kind for kind in [*estimators, *RECORDS]}
+    kinds: list[type[Any]] = [Estimator, Record]
+    for kind in kinds:
+        kinds += [k for k in kind.__subclasses__() if k.__module__.startswith("minirisk.")]
+    return {kind.__name__: kind for kind in [*kinds, *PARTS, *LOSSES]}
 
 
 def _encode(value: Any, types: dict[str, type]) -> Any:

@@ -13,6 +13,7 @@ import matplotlib
 import matplotlib.pyplot as plt
 import pytest
 
+import minirisk
 from minirisk import explain
 
 matplotlib.use("agg")
@@ -111,3 +112,10 @@ def test_the_checks_catch_a_bad_page(tmp_path):
     assert list(broken_links(page)) == ["`fake`", "gone.md", "#bottom"]
     with pytest.raises(AssertionError, match="Got:\n +2"):
         run_blocks(page)
+
+
+def test_the_reference_names_every_public_name_and_option():
+    api, commands = (prose(ROOT / "docs" / name) for name in ("api.md", "command-line.md"))
+    assert [name for name in minirisk.__all__ if f"`{name}`" not in api] == ["__version__"]
+    options = set(re.findall(r'"(--\w+)"', (ROOT / "minirisk" / "cli.py").read_text("utf-8")))
+    assert [option for option in options if option not in commands] == ["--version"]

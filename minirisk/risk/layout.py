@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from minirisk.arrays import Bools, Floats, Ints, one_hot, starts_of
+from minirisk.base import Record
 from minirisk.risk.columns import read_categories, read_numbers
 from minirisk.risk.table import Table
 
@@ -12,7 +13,7 @@ MAX_CELLS = 500_000_000  # of X
 
 
 @dataclass
-class Indicator:
+class Indicator(Record):
     """One input column. Numbers take one column of X; categories take a 0/1 column each."""
 
     name: str
@@ -36,7 +37,7 @@ class Indicator:
 
 
 @dataclass
-class Layout:
+class Layout(Record):
     indicators: list[Indicator]
     ids: list[str]  # the columns that name a row
 

@@ -372,3 +372,8 @@ def test_grey_corner_cases():
     for scaling, shift in [("mean", 5), ("mean", 6), ("first", 5)]:
         with pytest.raises(ValueError, match="column 1 has"):
             mr.grey_relational_analysis(X - [0, shift, 0], X[:, 0], scaling=scaling)
+
+
+def test_a_repr_shows_what_was_changed():
+    forest = mr.RandomForestClassifier(10, sampler=mr.SMOTE(k_neighbors=3))
+    assert repr(forest) == "RandomForestClassifier(n_estimators=10, sampler=SMOTE(k_neighbors=3))"

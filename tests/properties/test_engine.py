@@ -145,3 +145,20 @@ def test_a_loss_of_ones_own():
     X, counts = [[0], [0], [1], [1]], [1, 3, 6, 10]
     model = mr.BoostedTreesRegressor(objective=Poisson(), base_score=0).fit(X, counts)
     assert np.exp(model.predict([[0], [1]])) == approx([2, 8], abs=1e-3)  # the groups' means
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_permutation_importance_equals_routing_every_shuffled_row(seed):
+    rng = np.random.default_rng(seed)
+    X, y = random_table(rng, 120), rng.integers(3, size=120)
+    forest = mr.RandomForestClassifier(6, random_state=seed).fit(X, y)
+    draws, drops = np.random.default_rng(seed), np.zeros((6, 4))
+    for number in range(6):
+        tree, unseen = forest.trees_[number], forest.bag(number) == 0
+        shuffle = draws.random(unseen.sum()).argsort()
+        for column in range(4):
+            tables = X[unseen], X[unseen]
+            tables[1][:, column] = tables[0][shuffle, column]
+            before, after = (tree.sums.argmax(axis=0)[tree.router.leaves(t)[0]] for t in tables)
+            drops[number, column] = np.mean(before == y[unseen]) - np.mean(after == y[unseen])
+    assert mr.oob_permutation_importance(forest, X, y, random_state=seed) == approx(drops.mean(0))
