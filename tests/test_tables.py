@@ -218,6 +218,13 @@ def test_an_undeclared_panel_is_split_by_firm(columns, extra):
     assert study.n_risky_firms == 4 and study.layout.names == ["x"] and "--group" in study.notes[0]
 
 
+@pytest.mark.parametrize("form", ["{}", "{}.0", "{},00", "00{}"])
+def test_codes_are_categories_however_they_are_written(columns, form):
+    codes = [form.format(10 + i % 3) for i in range(120)]
+    study = prepare(columns(";", region_code=codes, x=RATIO, y=SORTED_LABELS), "y")
+    assert study.layout.indicators[0].categories == ["10", "11", "12"]
+
+
 def test_a_category_is_not_taken_for_a_firm(columns):
     rng = np.random.default_rng(0)
     cells = {"region": rng.integers(12, size=120), "year": rng.integers(2015, 2021, size=120)}

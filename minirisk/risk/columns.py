@@ -23,7 +23,7 @@ def read_categories(table: Table, name: str) -> tuple[list[str], list[str], Ints
 
 def is_numeric(table: Table, name: str) -> bool:
     """Whether at least half of the filled cells are numbers, and they are not codes like 000012."""
-    packed = table.packed[table.names.index(name)]
+    packed = table.text(name)
     if re.search(r"\x000\d", "\0" + packed) and not re.search("[.,]", packed):
         return False
     cells = [cell for cell in packed.split("\0") if cell]
@@ -33,10 +33,14 @@ def is_numeric(table: Table, name: str) -> bool:
     return 2 * sum(bool(readings(c) or INFINITE.fullmatch(c)) for c in filled) >= len(filled)
 
 
+def has_fractions(table: Table, name: str) -> bool:
+    """28.0 is whole: many programs write a column of codes so, if it has a gap."""
+    return bool(table.marks[name] and re.search(r"[.,]0*[1-9]", table.text(name)))
+
+
 def read_numbers(table: Table, name: str) -> Floats:
     """The column as numbers, with NaN for missing. Any other text is an error."""
-    packed, table_mark = table.packed[table.names.index(name)], table.decimal(name)
-    mark = table_mark
+    packed, mark = table.text(name), table.decimal(name)
     if mark == "," and "." not in packed:
         packed, mark = packed.replace(",", "."), "."
     if (mark == "." or "." not in packed) and "_" not in packed:
@@ -46,8 +50,8 @@ def read_numbers(table: Table, name: str) -> Floats:
             )
         except ValueError:
             pass
-    cells = table.cells(name)
-    value_of = {cell: _number(table, name, cell, table_mark) for cell in dict.fromkeys(cells)}
+    cells, mark = table.cells(name), table.decimal(name)
+    value_of = {cell: _number(table, name, cell, mark) for cell in dict.fromkeys(cells)}
     _check_percent_signs(table, name, value_of)
     return np.array([value_of[cell] for cell in cells])
 

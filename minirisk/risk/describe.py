@@ -32,9 +32,8 @@ def facts(study: Study) -> list[tuple[str, str]]:
     ]
     if study.groups is not None:
         n_firms = len(np.unique(study.groups))
-        found.append(
-            ("Firms", f"{n_firms:,} by {study.group}, of which {study.n_risky_firms:,} distressed")
-        )
+        firms = f"{n_firms:,} by {study.group}, of which {study.n_risky_firms:,} distressed"
+        found.append(("Firms", firms))
     if study.periods is not None:
         found.append(("Periods", f"{len(np.unique(study.periods)):,} by {study.time}"))
     for heading, is_category in [("Numbers", False), ("Categories", True)]:
@@ -65,12 +64,12 @@ def protocol(results: Results) -> str:
 def verdicts(results: Results) -> list[str]:
     """Which differences are beyond noise, and what to be careful of."""
     gaps = {n: s.differences["auc"] for n, s in results.summaries.items() if n != results.baseline}
+    better = [name for name, gap in gaps.items() if gap.low > 0]
+    worse = [name for name, gap in gaps.items() if gap.high < 0]
     sides = {
-        "Better than {} in AUC, beyond noise": [n for n, gap in gaps.items() if gap.low > 0],
-        "Worse than {} in AUC, beyond noise": [n for n, gap in gaps.items() if gap.high < 0],
-        "Within noise of {} in AUC": [
-            n for n, gap in gaps.items() if not (gap.low > 0 or gap.high < 0)
-        ],
+        "Better than {} in AUC, beyond noise": better,
+        "Worse than {} in AUC, beyond noise": worse,
+        "Within noise of {} in AUC": [name for name in gaps if name not in better + worse],
     }
     said = [
         f"{text.format(results.baseline)}: {', '.join(names)}."
@@ -80,17 +79,11 @@ def verdicts(results: Results) -> list[str]:
     kept, study = results.model.recipe, results.study
     if not results.summaries[kept].metrics["auc"].low > 0.5:
         said.append(f"The AUC of {kept} is not clearly above 0.5: it may do no better than chance.")
-    n_risky, unit = (
-        (study.y.sum(), "rows") if study.groups is None else (study.n_risky_firms, "firms")
-    )
-    if (n_risky or 0) < 10:
-        said.append(
-            f"With only {n_risky} distressed {unit}, the true intervals are wider than these."
-        )
-    return [
-        *said,
-        f"The kept model is {kept}. It was named in advance, not picked from this table.",
-    ]
+    n_risky, unit = study.n_risky_firms or study.y.sum(), "firms" if study.group else "rows"
+    if n_risky < 10:
+        said.append(f"With only {n_risky} distressed {unit}, the true intervals are wider.")
+    said.append(f"The kept model is {kept}. It was named in advance, not picked from this table.")
+    return said
 
 
 def interval(estimate: Estimate, form: str = ".3f") -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from minirisk.arrays import Ints
-from minirisk.risk.columns import is_numeric, read_categories, read_numbers
+from minirisk.risk.columns import has_fractions, is_numeric, read_categories, read_numbers
 from minirisk.risk.identifiers import Column, named_like_an_id, why_an_id
 from minirisk.risk.layout import Indicator
 from minirisk.risk.periods import looks_like_dates
@@ -13,7 +13,7 @@ MAX_CATEGORIES = 50  # of one column that get a 0/1 column each
 
 
 def read_column(table: Table, name: str, as_text: bool) -> Column:
-    is_id = named_like_an_id(name) and not table.marks[name]
+    is_id = named_like_an_id(name) and not has_fractions(table, name)
     if not as_text and not is_id and is_numeric(table, name):
         values = read_numbers(table, name)
         infinite = np.isinf(values)

@@ -33,8 +33,11 @@ class Table:
         alike = [own for own in self.names if own.casefold() == tidy(name).casefold()]
         return tidy(name) if tidy(name) in alike else alike[0] if len(alike) == 1 else None
 
+    def text(self, name: str) -> str:
+        return self.packed[self.names.index(name)]
+
     def cells(self, name: str) -> list[str]:
-        return self.packed[self.names.index(name)].split("\0")
+        return self.text(name).split("\0")
 
     def only(self, rows: Ints) -> "Table":
         """The table of these rows, which are in rising order."""
@@ -64,7 +67,7 @@ class Table:
         proven = self.marks[name] or self.all_marks
         if len(proven) != 1:
             return "." if self.delimiter == "," and not proven else None
-        mark, packed = min(proven), self.packed[self.names.index(name)]
+        mark, packed = min(proven), self.text(name)
         # Among whole numbers, 1,200 may well be one too, whatever the other columns do.
         borrowed = not self.marks[name] and mark in packed and self.delimiter != ","
         return None if borrowed and re.search(r"\0[1-9]\d{0,2}\0", f"\0{packed}\0") else mark
