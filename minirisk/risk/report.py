@@ -32,17 +32,13 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]], kind: str = 
     body = (
         _tag("tr", _tag("th", first), *(_tag("td", c) for c in cells)) for first, *cells in rows
     )
-    return _tag(
-        "div",
-        _tag("table", _tag("thead", head), _tag("tbody", *body)),
-        attributes=f'class="{kind}"',
-    )
+    table = _tag("table", _tag("thead", head), _tag("tbody", *body))
+    return _tag("div", table, attributes=f'class="{kind}"')
 
 
 def _section(title: str, *parts: str) -> Html:
-    return _tag(
-        "section", _tag("h2", title), *(p if isinstance(p, Html) else _tag("p", p) for p in parts)
-    )
+    paragraphs = (part if isinstance(part, Html) else _tag("p", part) for part in parts)
+    return _tag("section", _tag("h2", title), *paragraphs)
 
 
 def render_report(results: Results) -> str:
@@ -123,17 +119,13 @@ def _confusion(results: Results) -> Html:
 
 def _grades(results: Results) -> Html:
     folds = results.predictions[results.model.recipe]
-    grades, risk = (
-        np.hstack([np.asarray(f.grade) for f in folds]),
-        np.hstack([f.probability for f in folds]),
-    )
+    grades = np.hstack([np.asarray(fold.grade) for fold in folds])
+    risk = np.hstack([fold.probability for fold in folds])
     actual = results.study.y[np.hstack([fold.rows for fold in folds])]
     edges, rows = [0, *results.model.grade_edges_, 1], []
     for grade, low, high in zip(GRADES, edges, edges[1:]):
         held = grades == grade
-        rates = [
-            f"{values[held].mean():.1%}" if held.any() else "none" for values in (risk, actual)
-        ]
+        rates = [f"{v[held].mean():.1%}" if held.any() else "none" for v in (risk, actual)]
         rows.append([grade, f"{held.mean():.1%}", *rates, f"{low:.1%} to {high:.1%}"])
     return _section(
         "Risk grades",
@@ -168,10 +160,7 @@ def _settings(results: Results) -> Html:
     rows = [
         ("Version", f"minirisk {__version__}, NumPy {np.__version__}"),
         ("Seed", results.seed),
-        (
-            "Kept model",
-            f"{kept.recipe}, fitted on all rows; it warns from {kept.threshold_:.1%}",
-        ),
+        ("Kept model", f"{kept.recipe}, fitted on all rows; it warns from {kept.threshold_:.1%}"),
         *((name, _tag("code", repr(RECIPES[name]()))) for name in results.summaries),
     ]
     return _section("Settings", _table([], rows, "words"))
