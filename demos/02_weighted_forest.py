@@ -24,6 +24,7 @@ print("\nThe same for all seven. A tree no better than chance gets no vote.\n")
 print(explain.forest_text(forest))
 print(f"\nThey vote on one more firm, whose true class is {y[0]}:\n")
 print(explain.vote_text(forest, X[0]))
+print("These seven are", "right." if forest.predict(X[:1])[0] == y[0] else "wrong about it.")
 
 X, y = load_german_credit()
 forest = WeightedRandomForestClassifier(N_TREES, random_state=0).fit(X, y)

@@ -18,7 +18,8 @@ dose, effect = [[10], [20], [25], [35]], [-10, 7, 8, -7]
 model = BoostedTreesRegressor(max_depth=2, base_score=0.5, learning_rate=0.3, reg_lambda=1)
 
 print("StatQuest's four doses, under squared loss: g = margin - y and h = 1. A node adds them up")
-print("to G and H, and its weight is -G / (H + 1). Each margin moves by 0.3 of its leaf's.\n")
+print("to G and H, and its weight is -G / (H + 1). Each margin moves by 0.3 of its leaf's.")
+print("A * marks the side that a missing value would take.\n")
 print(explain.rounds_text(model, dose, effect, n_rounds=2, names=["dose"]))
 
 X, y = load_german_credit()

@@ -20,11 +20,11 @@ X, names = np.column_stack([firms.data, -noise]), [*firms.feature_names, "PURE N
 cost = [names.index("debt_to_assets"), names.index("equity_multiplier")]
 
 print("\nCan the grades pick indicators? To 27 ratios of 1,000 simulated firms we add a column of")
-print("noise, skewed so that most of its values lie near its maximum. Of the 28, it ranks:\n")
+print("noise, skewed so that most of its values lie near its maximum. Its rank (1 is best):\n")
 _, axes = plt.subplots(1, 2, figsize=(11, 4), layout="constrained")
 for reference, ax in zip(["ideal", "label"], axes):
     selector = GreyRelationalSelector(reference=reference, cost=cost).fit(X, firms.target)
-    print(f"  number {selector.ranking_.tolist().index(27) + 1} with reference={reference!r}")
+    print(f"  {selector.ranking_.tolist().index(27) + 1} of 28 with reference={reference!r}")
     explain.plot_ranking(selector.grades_, "grey grade", names=names, ax=ax)
     ax.set_title(f"Against the {reference} (simulated firms)")
 

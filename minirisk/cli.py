@@ -75,13 +75,18 @@ def _show_progress(done: int, total: int) -> None:
 def _score(args: argparse.Namespace) -> None:
     if args.out and args.out.exists() and any(map(args.out.samefile, (args.table, args.model))):
         raise ValueError(f"--out {args.out} would overwrite an input; choose another name")
+    if args.out and args.out.suffix.lower().startswith(".xls"):
+        raise ValueError(f"the scores are CSV, which Excel opens; use --out {args.out.stem}.csv")
     model = load(args.model)
     if not isinstance(model, EarlyWarningModel) or model.layout_ is None:
         raise ValueError(f"{args.model} was not made by `minirisk train`, so it knows no columns")
     table = risk.read_table(
         args.table, model.layout_.names, encoding=args.encoding, decimal=args.decimal
     )
-    text = risk.as_csv(risk.score(model, table))
+    scores = risk.score(model, table)
+    if n_odd := sum(map(bool, scores["unfamiliar"])):
+        print(f"Rows with unfamiliar values: {n_odd:,} of {len(table.lines):,}", file=sys.stderr)
+    text = risk.as_csv(scores)
     if args.out:  # Excel needs the byte-order mark to read other scripts than Latin
         write_whole({args.out: text if text.isascii() else "\ufeff" + text})
     else:
@@ -120,7 +125,8 @@ def _add_train_options(train: argparse.ArgumentParser) -> None:
     add, recipes = train.add_argument, list(risk.RECIPES)
     several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
     add("--target", required=True, metavar="COL", help="the label")
-    add("--positive", metavar="VALUE", help="the risky label; default: 1, yes, or the rarer one")
+    risky = "the risky label, and again for each other one; default: 1, yes, or the rarer label"
+    add("--positive", action="append", metavar="VALUE", help=risky)
     add("--group", metavar="COL", help="the firm; its rows stay on one side of every fold")
     add("--time", metavar="COL", help="the period; train on the past and test on the future")
     add("--horizon", type=int, default=0, metavar="N", help="predict the label N periods ahead")

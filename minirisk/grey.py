@@ -147,7 +147,7 @@ class GreyRelationalSelector(Transformer):
         else:
             classes, y = check_classes(y, len(table))
             ranks = RankScaler().fit_transform(table)
-            each = range(len(classes) == 2, len(classes))  # each class against the rest
+            each = [1] if len(classes) == 2 else range(len(classes))  # against the rest
             self.grades_ = np.mean([self._label_grades(ranks, y == c) for c in each], axis=0)
         constant = table.max(axis=0) == table.min(axis=0)
         self.ranking_ = np.lexsort((-self.grades_, constant))

@@ -50,6 +50,19 @@ def components_for(share: float, ratios: Floats) -> int:
     return min(int(ratios.cumsum().searchsorted(share, side="right")) + 1, len(ratios))
 
 
+def _covariance_and_basis(X: Floats, mean: Floats) -> tuple[Floats, Floats | None]:
+    """With more columns than rows, the covariance is taken in a basis of the space they span."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        if X.shape[1] <= len(X):
+            matrix, basis = covariance(X, mean), None
+        else:
+            basis = np.linalg.qr((X - mean).T)[0]
+            matrix = covariance((X - mean) @ basis, np.zeros(len(X)))
+    if not np.isfinite(matrix).all():
+        raise ValueError("X's variance is too large for float64; scale its columns first")
+    return matrix, basis
+
+
 def _row_blocks(X: Floats) -> list[slice]:
     return list(blocks(len(X), max(50_000 // X.shape[1], 4 * X.shape[1])))
 
@@ -70,15 +83,7 @@ class PCA(Transformer):
         if len(X) < 2:
             raise ValueError("PCA needs at least 2 rows, but X has 1 sample")
         self.mean_ = column_means(X)
-        with np.errstate(over="ignore", invalid="ignore"):
-            # With more columns than rows, the covariance is taken within the space that they span.
-            basis = np.linalg.qr((X - self.mean_).T)[0] if X.shape[1] > len(X) else None
-            if basis is None:
-                matrix = covariance(X, self.mean_)
-            else:
-                matrix = covariance((X - self.mean_) @ basis, np.zeros(len(X)))
-        if not np.isfinite(matrix).all():
-            raise ValueError("X's variance is too large for float64; scale its columns first")
+        matrix, basis = _covariance_and_basis(X, self.mean_)
         variances, axes = principal_axes(matrix)
         variances = np.maximum(variances, 0)
         ratios = ratio(variances, variances.sum(), otherwise=0.0)

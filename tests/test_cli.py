@@ -123,6 +123,7 @@ def test_a_failed_run_leaves_earlier_outputs_whole(trained, monkeypatch, failure
         ("score results.json firms.csv", "not a minirisk model"),
         ("score model.json results.json", "results.json"),
         ("score model.json firms.csv --out firms.csv", "would overwrite an input"),
+        ("score model.json firms.csv --out scores.xlsx", "use --out scores.csv"),
     ],
 )
 def test_errors_are_one_message(trained, monkeypatch, capsys, tmp_path, command, message):
@@ -136,6 +137,13 @@ def test_missing_columns_are_listed(trained, capsys, tmp_path):
     table = write(tmp_path / "few.csv", [[HOSTILE, "noise"], [1, 2]])
     assert main(["score", str(trained[0] / "model.json"), table]) == 1
     assert "needs: 负债率, sector" in capsys.readouterr().err
+
+
+def test_a_copy_of_the_label_is_questioned(tmp_path, capsys):
+    rows = [[i * 37 % 11 / 7, ["open", "closed"][i % 4 == 0], int(i % 4 == 0)] for i in range(80)]
+    table = write(tmp_path / "t.csv", [["x", "account", "y"], *rows])
+    assert main(["train", table, "--target", "y", *QUICK, "--out", str(tmp_path), "--jobs=1"]) == 0
+    assert "Was 'account' really known" in capsys.readouterr().out
 
 
 def test_firms_flagged_at_random_are_at_chance(tmp_path):

@@ -162,7 +162,7 @@ def test_forest_of_perfect_trees():
     forest = mr.WeightedRandomForestClassifier(3, random_state=0).fit(y[:, None], y)
     (table,) = tables(explain.forest_text(forest))
     assert table["kappa"] == [1] * 3 and table["weight"] == printed([np.log(1999)] * 3)
-    assert np.add(table["rows in bag"], table["out of bag"]).tolist() == [60] * 3
+    assert np.add(table["distinct rows"], table["out of bag"]).tolist() == [60] * 3
     lists = re.match(
         r"bag of tree 1:(.*)out of bag:([\d\s]*)", explain.bag_text(forest, 1, max_rows=None), re.S
     )

@@ -259,3 +259,68 @@ def test_horizon_takes_the_label_of_a_later_period(columns):
     assert study.X[:, 0].tolist() == [1.5, 4, 5] and study.y.tolist() == [1, 1, 0]
     with pytest.raises(ValueError, match="lines 2 and 4 have the same firm and period"):
         prepare(columns(f="aba", t=[1, 1, 1], x=[1, 2, 3], y=[0, 1, 0]), "y", **roles)
+
+
+YEARS = np.repeat([2020, 2021], 4).tolist() * 2
+PANEL = {"firm": "a" * 8 + "b" * 8, "x": RATIO[:16], "y": [0, 1] * 8}
+
+
+@pytest.mark.parametrize(
+    "name, parts",
+    [
+        ("Quarter", [1, 2, 3, 4]),
+        ("t", ["Q1", "Q2", "Q3", "Q4"]),
+        ("月份", [3, 6, 9, 12]),
+        ("Month", ["Mar", "Jun", "Sep", "Dec"]),
+    ],
+)
+def test_bare_quarters_are_joined_to_their_years(columns, name, parts):
+    study = prepare(columns(**PANEL, Year=YEARS, **{name: parts * 4}), "y", group="firm", time=name)
+    assert (study.periods - study.periods[0]).tolist() == [*range(8)] * 2
+    assert study.layout.names == ["x"]
+
+
+def test_quarters_that_count_on_or_lack_a_year(columns):
+    roles = {"group": "firm", "time": "Quarter"}
+    study = prepare(columns(**PANEL, Year=YEARS, Quarter=[*range(1, 9)] * 2), "y", **roles)
+    assert study.periods.tolist() == [*range(1, 9)] * 2
+    with pytest.raises(ValueError, match="lines 2 and 6 have the same firm and period.*2020Q1"):
+        prepare(columns(**PANEL, Quarter=[1, 2, 3, 4] * 4), "y", **roles)
+
+
+@pytest.mark.parametrize("form", ["2020-0{}-15", "20200{}15", "15.0{}.2020"])
+def test_the_date_of_the_event_is_not_a_feature(columns, form):
+    dates = [form.format(1 + i % 9) if label else "" for i, label in enumerate(SORTED_LABELS)]
+    study = prepare(columns(defaulted_on=dates, x=RATIO, y=SORTED_LABELS), "y")
+    assert study.layout.names == ["x"] and "dates" in study.left_out["defaulted_on"]
+
+
+def test_a_size_that_the_sheet_is_sorted_by_is_a_feature(columns):
+    staff = np.sort(np.exp(RATIO + 8).astype(int))
+    assert prepare(columns(staff=staff, y=SORTED_LABELS), "y").layout.names == ["staff"]
+
+
+def test_multiples_are_numbers(columns):
+    study = prepare(columns(cover=["1.25x", "3 X", "(0.5x)", "2倍"], y=[0, 0, 0, 1]), "y")
+    assert study.X[:, 0].tolist() == [1.25, 3, -0.5, 2]
+
+
+def test_several_risky_labels(columns):
+    cells = columns(x=RATIO, y=["ok"] * 100 + ["ST"] * 18 + ["*ST"] * 2)
+    assert prepare(cells, "y", positive=["ST", "*ST"]).y.tolist() == [0] * 100 + [1] * 20
+    with pytest.raises(ValueError, match=r"Is '\*ST' a slip"):
+        prepare(cells, "y", positive="ST")
+    with pytest.raises(ValueError, match="looks like a measurement"):
+        prepare(cells, "x")
+
+
+@pytest.mark.parametrize(
+    "trained, same, slipped", [("{}%", "0.55", "55"), ("{}", "55", "55%"), ("0.{}", "55%", None)]
+)
+def test_percent_signs_must_not_change_after_training(columns, trained, same, slipped):
+    debts = [trained.format(value) for value in (40, 50, 60)]
+    layout = prepare(columns(debt=debts, y=[0, 0, 1]), "y").layout
+    assert not layout.encode(columns(debt=[same], z="a"))[1].any()
+    if slipped:
+        with pytest.raises(ValueError, match="'debt' is written with.* percent signs"):
+            layout.encode(columns(debt=[slipped], z="a"))

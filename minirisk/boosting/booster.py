@@ -145,7 +145,7 @@ class Booster(BoosterSettings):
         order = partial(shuffled_features, rng, features)
         return rules._replace(offer=lambda n_nodes: order(n_nodes)[:n_tried], n_tried=n_tried)
 
-    def _boost(self, rounds: Iterator[Round], eval_set: list[tuple[Floats, Floats]]) -> None:
+    def _keep_rounds(self, rounds: Iterator[Round], eval_set: list[tuple[Floats, Floats]]) -> None:
         """Keep the rounds' trees; with early stopping, up to the best on the last `eval_set`."""
         patience = self.early_stopping_rounds
         if patience is not None and check_count("early_stopping_rounds", patience) and not eval_set:

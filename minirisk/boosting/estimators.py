@@ -25,7 +25,7 @@ class BoostedTrees(Booster):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, eval_set: Any = None) -> Self:
         """`eval_set` is a list of (X, y) pairs, whose mean loss is recorded after each round."""
         rounds = self.rounds(X, y, sample_weight)
-        self._boost(rounds, [self._check_pair(pair) for pair in eval_set or []])
+        self._keep_rounds(rounds, [self._check_pair(pair) for pair in eval_set or []])
         return self
 
     def _check_pair(self, pair: Any) -> tuple[Floats, Floats]:

@@ -84,7 +84,8 @@ def time_folds(
     starts = np.array([start for start in starts if can_train(past(start))])
     if not len(starts):
         raise ValueError(
-            "no period has 2 firms of each class before it and a positive row from it on"
+            f"no period has a positive row from it on, and 2 firms of each class {max(gap, 1)} or "
+            "more periods before it; try a shorter horizon, or folds by firm alone"
         )
     if np.bincount(firm[y == 1]).max() == 1:
         spans = zip(starts, [*starts[1:], np.inf])
@@ -121,7 +122,10 @@ def labels_ahead(groups: Any, periods: Any, horizon: int, lines: Any = None) -> 
     if len(twice := (np.diff(now[order]) == 0).nonzero()[0]):
         pair = order[twice[0] : twice[0] + 2]
         unit, (a, b) = ("rows", pair) if lines is None else ("lines", np.take(lines, pair))
-        raise ValueError(f"{unit} {a} and {b} have the same firm and period")
+        raise ValueError(
+            f"{unit} {a} and {b} have the same firm and period. Remove a true duplicate, "
+            "or give periods that tell them apart, such as 2020Q1"
+        )
     found = order.take(now[order].searchsorted(then), mode="clip")
     rows = (now[found] == then).nonzero()[0]
     return rows, found[rows]

@@ -27,7 +27,7 @@ def forest_text(forest: RandomForestClassifier, *, max_rows: int | None = 20) ->
         [tree, np.count_nonzero(forest.bag(tree)), cells.sum(), cells.tolist(), kappa(cells), w]
         for tree, (cells, w) in enumerate(zip(forest.oob_matrices_, forest.tree_weights_))
     ]
-    header = ["tree", "rows in bag", "out of bag", "confusion matrix", "kappa", "weight"]
+    header = ["tree", "distinct rows", "out of bag", "confusion matrix", "kappa", "weight"]
     return format_head(header, rows, max_rows)
 
 

@@ -93,7 +93,7 @@ class RandomForestClassifier(CartSettings, Classifier):
     ) -> tuple[Trees, list[OutOfBag]]:
         rng = np.random.default_rng([self.bag_seeds_[batch.start], 1])
         counts = np.stack([self.bag(tree) for tree in range(batch.start, batch.stop)])
-        if columns is None:
+        if columns is None:  # there is a sampler, so the batch has a table of its own
             table, y, entries = resample_bags(self.sampler, X, y, self.classes_, counts, rng)
             columns, weights = Columns(table), np.ones(len(y))
         else:

@@ -12,6 +12,7 @@ MISSING = {
 MISSING_NUMBER = MISSING | {"none", "nil", "unknown", "无", "%"}  # as categories, these are real
 INFINITE = re.compile(r"[+-]?(inf|infinity|∞)")
 CURRENCY = re.compile(r"(us|hk|r)?\$|[€£¥₹元]|\b(usd|eur|gbp|cny|rmb|chf)(?![a-z])")
+MULTIPLE = re.compile(r"(?<=\d) ?[x×倍](?=\)?$)")
 WRAPPING = re.compile(r"(\(?) *([+-]?) *(.*?) *(%?) *(\)?) *(%?)(-?)")
 
 
@@ -53,7 +54,7 @@ def readings(cell: str) -> dict[str, float]:
     >>> readings("(1,200)"), readings("12.5%"), readings("n/a")
     ({'.': -1200.0, ',': -1.2}, {'.': 0.125}, {})
     """
-    text = CURRENCY.sub("", plain(cell)).strip().replace("–", "-")
+    text = MULTIPLE.sub("", CURRENCY.sub("", plain(cell))).strip().replace("–", "-")
     if len(text) > 400 or not (parts := WRAPPING.fullmatch(text)):
         return {}
     opened, sign, digits, percent, closed, percent_after, minus_after = parts.groups()

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from math import isfinite
+from typing import Any
 
 import numpy as np
 
@@ -73,13 +75,25 @@ def _number(table: Table, name: str, cell: str, mark: str | None) -> float:
     raise table.fault(name, cell, f"is not a number, in a column of numbers. {fix}")
 
 
+def has_percent(text: str) -> bool:
+    return "%" in text or "％" in text
+
+
+def usual_size(values: Any) -> float:
+    """The median size of the values that are not 0 or missing; 0 if there are none."""
+    sizes = np.abs(values)
+    sizes = sizes[(sizes > 0) & (sizes < np.inf)]
+    return float(np.median(sizes)) if len(sizes) else 0.0
+
+
+def lost_percent_sign(bare: float, signed: float) -> bool:
+    """Given usual sizes: 12% beside 0.15 is fine. Beside 15, a sign has probably been left off."""
+    return max(10 * signed, 1) < bare < 1000 * signed
+
+
 def _check_percent_signs(table: Table, name: str, value_of: dict[str, float]) -> None:
-    """12% beside 0.15 is fine. Beside 15, someone has probably left a percent sign off."""
-    sizes = {cell: abs(value) for cell, value in value_of.items() if 0 < abs(value) < np.inf}
-    bare = {cell: size for cell, size in sizes.items() if "%" not in cell and "％" not in cell}
-    signed = [size for cell, size in sizes.items() if cell not in bare]
-    if not (bare and signed):
-        return
-    if max(10 * np.median(signed), 1) < np.median(list(bare.values())) < 1000 * np.median(signed):
+    bare = {cell: abs(x) for cell, x in value_of.items() if isfinite(x) and not has_percent(cell)}
+    signed = [x for cell, x in value_of.items() if has_percent(cell)]
+    if lost_percent_sign(usual_size(list(bare.values())), usual_size(signed)):
         cell = max(bare, key=lambda cell: bare[cell])
         raise table.fault(name, cell, "has no percent sign, but other cells of the column do")

@@ -79,6 +79,9 @@ def verdicts(results: Results) -> list[str]:
     kept, study = results.model.recipe, results.study
     if not results.summaries[kept].metrics["auc"].low > 0.5:
         said.append(f"The AUC of {kept} is not clearly above 0.5: it may do no better than chance.")
+    if results.summaries[kept].metrics["auc"].value > 0.995:
+        top = next(iter(results.importances))
+        said.append(f"The AUC is almost perfect. Was {top!r} really known before the outcome?")
     n_risky, unit = study.n_risky_firms or study.y.sum(), "firms" if study.group else "rows"
     if n_risky < 10:
         said.append(f"With only {n_risky} distressed {unit}, the true intervals are wider.")

@@ -3,7 +3,14 @@
 import numpy as np
 
 from minirisk.arrays import Ints
-from minirisk.risk.columns import has_fractions, is_numeric, read_categories, read_numbers
+from minirisk.risk.columns import (
+    has_fractions,
+    has_percent,
+    is_numeric,
+    read_categories,
+    read_numbers,
+    usual_size,
+)
 from minirisk.risk.identifiers import Column, named_like_an_id, why_an_id
 from minirisk.risk.layout import Indicator
 from minirisk.risk.periods import looks_like_dates
@@ -13,13 +20,14 @@ MAX_CATEGORIES = 50  # of one column that get a 0/1 column each
 
 
 def read_column(table: Table, name: str, as_text: bool) -> Column:
+    has_dates = not as_text and looks_like_dates(table, name)
     is_id = named_like_an_id(name) and not has_fractions(table, name)
-    if not as_text and not is_id and is_numeric(table, name):
+    if not (as_text or has_dates or is_id) and is_numeric(table, name):
         values = read_numbers(table, name)
         infinite = np.isinf(values)
         return Column(name, "numbers", np.where(infinite, np.nan, values), int(infinite.sum()))
     keys, _, codes = read_categories(table, name)
-    kind = "dates" if not as_text and looks_like_dates(table, name) else "categories"
+    kind = "dates" if has_dates else "categories"
     return Column(name, kind, np.where((codes == 0) & (keys[0] == ""), np.nan, codes))
 
 
@@ -43,7 +51,12 @@ def why_a_name(column: Column, firms: Ints | None) -> str | None:
 def learn_indicator(table: Table, column: Column) -> Indicator:
     if column.kind == "numbers":
         low, median, high = np.nanquantile(column.values, [0, 0.5, 1], method="nearest").tolist()
-        return Indicator(column.name, [median], low, high, bool(np.isnan(column.values).any()))
+        had_gaps, percent = (
+            bool(np.isnan(column.values).any()),
+            has_percent(table.text(column.name)),
+        )
+        size = usual_size(column.values)
+        return Indicator(column.name, [median], low, high, had_gaps, percent, size)
     keys, _, codes = read_categories(table, column.name)
     commonest_first = [keys[i] for i in np.argsort(-np.bincount(codes), kind="stable")]
     typical = [1.0] + [0.0] * (min(len(keys), MAX_CATEGORIES) - 1)

@@ -57,7 +57,9 @@ def why_an_id(column: Column) -> str | None:
         return None
     steps = np.diff(values)
     in_order = max((steps > 0).mean(), (steps < 0).mean()) > 0.95
-    if np.ptp(values) < (1000 if in_order else 2) * len(values):
+    # Ids with gaps are spread evenly. A size by which the sheet is sorted is skewed.
+    evenly = abs(values.mean() - (values.max() + values.min()) / 2) < np.ptp(values) / 6
+    if np.ptp(values) < (1000 if in_order and evenly else 2) * len(values):
         return "it counts the rows, like an id or a row number"
     return None
 

@@ -6,7 +6,13 @@ import numpy as np
 
 from minirisk.arrays import Bools, Floats, Ints, one_hot, starts_of
 from minirisk.base import Record
-from minirisk.risk.columns import read_categories, read_numbers
+from minirisk.risk.columns import (
+    has_percent,
+    lost_percent_sign,
+    read_categories,
+    read_numbers,
+    usual_size,
+)
 from minirisk.risk.table import Table
 
 MAX_CELLS = 500_000_000  # of X
@@ -21,6 +27,8 @@ class Indicator(Record):
     low: float = 0.0  # the range of the numbers in training
     high: float = 0.0
     had_gaps: bool = False
+    had_percent: bool = False
+    size: float = 0.0  # the median of their sizes
     categories: list[str] | None = None  # commonest first; the rarest have no column of their own
 
     def encode(self, table: Table) -> tuple[Floats, Bools]:
@@ -28,12 +36,23 @@ class Indicator(Record):
         name = table.find(self.name) or self.name
         if self.categories is None:
             x = read_numbers(table, name)
+            if has_percent(table.text(name)) != self.had_percent:
+                self._check_units(table, usual_size(x))
             unfamiliar = (x < self.low) | (x > self.high) | (np.isnan(x) & (not self.had_gaps))
             return np.where(np.isinf(x), np.nan, x)[:, None], unfamiliar
         keys, _, codes = read_categories(table, name)
         position = {key: i for i, key in enumerate(self.categories)}
         codes = np.array([position.get(key, -1) for key in keys])[codes]
         return one_hot(codes, len(self.typical)), codes < 0
+
+    def _check_units(self, table: Table, size: float) -> None:
+        bare, signed = (size, self.size) if self.had_percent else (self.size, size)
+        if lost_percent_sign(bare, signed):
+            then, now = ("with", "without") if self.had_percent else ("without", "with")
+            raise ValueError(
+                f"{table.source}: {self.name!r} is written {now} percent signs, but in training "
+                f"was {then}, so its values are 100 times apart; write it as it was in training"
+            )
 
 
 @dataclass

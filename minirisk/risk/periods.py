@@ -2,11 +2,12 @@
 
 import re
 from datetime import date, datetime, timedelta
+from itertools import islice
 
 import numpy as np
 
 from minirisk.arrays import Floats, Ints
-from minirisk.risk.cells import MISSING, plain
+from minirisk.risk.cells import MISSING, category, is_number, plain
 from minirisk.risk.table import Table
 
 YEAR, PART = r"(?:fy)? ?(?P<year>\d{4}|\d\d)", r"(?P<part>[1-4一二三四])"
@@ -25,6 +26,9 @@ FORMATS = [
     *(f"{form} {year}" for form in ("%d %B", "%B %d", "%B") for year in ("%Y", "%y")),
 ]
 CLOCK = re.compile(r"[ t]\d{1,2}:\d\d.*")
+EIGHT_DIGITS = re.compile(r"(19|20)\d{6}$")
+YEAR_NAME = re.compile(r"(?i)((fiscal|report|f)\W?_?)?(year|yr)|fy|(会计)?年[份度]?")
+QUARTER_NAME, MONTH_NAME = re.compile("(?i)quarter|qtr|^q$|季"), re.compile("(?i)month|月")
 
 
 def dates_of(cell: str) -> dict[str, date]:
@@ -51,8 +55,29 @@ def dates_of(cell: str) -> dict[str, date]:
 
 
 def looks_like_dates(table: Table, name: str) -> bool:
-    cells = [cell for cell in table.cells(name)[:20] if plain(cell) not in MISSING]
-    return bool(cells) and all(not cell.isdigit() and dates_of(cell) for cell in cells)
+    """Judged on the first filled cells. Of plain numbers, only those like 20200331 count."""
+    filled = list(islice((cell for cell in table.cells(name) if plain(cell) not in MISSING), 20))
+    is_date = (dates_of(c) and (not is_number(c) or EIGHT_DIGITS.match(plain(c))) for c in filled)
+    return bool(filled) and all(is_date)
+
+
+def with_years(table: Table, name: str) -> tuple[Table, str | None]:
+    """Put the year in front of bare quarters or months; also return the year's column, if used.
+
+    Ordered by "Q1" to "Q4" alone, the past and the future would be mixed.
+    """
+    parts = list(map(category, table.cells(name)))
+    is_quarter = QUARTER_NAME.search(name) or all(re.fullmatch("q[1-4]|", p) for p in set(parts))
+    years = [other for other in table.names if YEAR_NAME.fullmatch(other)]
+    if not (years and (is_quarter or MONTH_NAME.search(name))):
+        return table, None
+    joined = [
+        f"{category(year)} {'q' * bool(is_quarter and part.isdigit())}{part}"
+        for year, part in zip(table.cells(years[0]), parts)
+    ]
+    if not all(map(dates_of, set(joined))):  # the column has its own years, or counts on past 12
+        return table, None
+    return table.replacing(name, joined), years[0]
 
 
 def read_periods(table: Table, name: str, firms: Ints | None) -> Floats:

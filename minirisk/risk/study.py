@@ -1,6 +1,6 @@
 """From a table and its columns' roles to X, y, firms and periods, with each decision noted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,11 +9,17 @@ from minirisk.arrays import Floats, Ints
 from minirisk.checks import check_count
 from minirisk.evaluation.splits import labels_ahead
 from minirisk.risk.columns import read_categories
-from minirisk.risk.features import learn_indicator, read_column, why_a_name, why_useless
+from minirisk.risk.features import (
+    MAX_CATEGORIES,
+    learn_indicator,
+    read_column,
+    why_a_name,
+    why_useless,
+)
 from minirisk.risk.identifiers import PERIOD_NAME, Column, find_panel
 from minirisk.risk.labels import UNKNOWN, read_labels
 from minirisk.risk.layout import Layout
-from minirisk.risk.periods import read_periods
+from minirisk.risk.periods import MONTH_NAME, QUARTER_NAME, read_periods, with_years
 from minirisk.risk.table import Table
 
 
@@ -43,7 +49,7 @@ def prepare(
     table: Table,
     target: str,
     *,
-    positive: str | None = None,
+    positive: str | Sequence[str] | None = None,
     group: str | None = None,
     time: str | None = None,
     horizon: int = 0,
@@ -97,7 +103,7 @@ def _choose_rows(table: Table, study: Study, labels: Ints) -> Table:
         usable &= ~empty
     table, study.y = table.only(usable.nonzero()[0]), labels[usable]
     study.groups = read_categories(table, study.group)[2] if study.group else None
-    study.periods = read_periods(table, study.time, study.groups) if study.time else None
+    study.periods = _periods(table, study, study.time) if study.time else None
     if study.horizon and study.groups is not None and study.periods is not None:
         now, later = labels_ahead(study.groups, study.periods, study.horizon, table.lines)
         now, later = now[study.y[later] != UNKNOWN], later[study.y[later] != UNKNOWN]
@@ -109,6 +115,18 @@ def _choose_rows(table: Table, study: Study, labels: Ints) -> Table:
     if n_left_out := n_rows - len(study.y):
         study.notes.append(f"Rows left out because they have no {label}: {n_left_out:,}.")
     return table
+
+
+def _periods(table: Table, study: Study, name: str) -> Floats:
+    dated, year = with_years(table, name)
+    periods = read_periods(dated, name, study.groups)
+    if year:
+        study.left_out[year] = f"it is the year of {name!r}, and the two make the period"
+    elif QUARTER_NAME.search(name) or MONTH_NAME.search(name):
+        firms = study.groups
+        if firms is not None and periods.max() <= 12:  # if they come round again, a year is needed
+            labels_ahead(firms, periods, 0, table.lines)
+    return periods
 
 
 def _look_for_panel(table: Table, study: Study, columns: list[Column], id: str | None) -> None:
@@ -147,15 +165,18 @@ def _choose_features(
             ids.append(name)
         else:
             features.append(column)
-            if PERIOD_NAME.fullmatch(name.casefold()) and not study.time:
-                study.notes.append(
-                    f"{name!r} is a feature. If it is the period, pass it as --time."
-                )
-            if column.n_infinite:
-                study.notes.append(
-                    f"Infinite values in {name!r}, read as missing: {column.n_infinite:,}."
-                )
+            study.notes += _notes_on(column, study)
     if not features:
         reasons = "; ".join(f"{name}: {why}" for name, why in study.left_out.items())
         raise ValueError(f"no column is left to learn from ({reasons or 'only the target'})")
     return features, ids
+
+
+def _notes_on(feature: Column, study: Study) -> Iterator[str]:
+    name = feature.name
+    if PERIOD_NAME.fullmatch(name.casefold()) and not study.time:
+        yield f"{name!r} is a feature. If it is the period, pass it as --time."
+    if feature.n_infinite:
+        yield f"Infinite values in {name!r}, read as missing: {feature.n_infinite:,}."
+    if feature.kind == "categories" and len(np.unique(feature.values)) > MAX_CATEGORIES:
+        yield f"{name!r} is read as text, and only its {MAX_CATEGORIES} commonest values are used."

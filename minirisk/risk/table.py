@@ -47,6 +47,10 @@ class Table:
         packed = ["\0".join(map(column.split("\0").__getitem__, chosen)) for column in self.packed]
         return replace(self, packed=packed, lines=[self.lines[row] for row in chosen])
 
+    def replacing(self, name: str, cells: list[str]) -> "Table":
+        packed = ["\0".join(cells) if own == name else self.text(own) for own in self.names]
+        return replace(self, packed=packed)
+
     def fault(self, name: str, cell: str, problem: str) -> ValueError:
         line = self.lines[self.cells(name).index(cell)]
         return ValueError(f"{self.source}, line {line}, column {name!r}: {cell!r} {problem}")

@@ -72,7 +72,7 @@ class Interpolator(Sampler):
             return super().fit_resample(X, y)
         cells, categories = number_categories(np.asarray(X, dtype=object), self.is_category_)
         table, labels = super().fit_resample(self._check_fit_table(cells, names), y)
-        self._check_fit_table(cells, names)
+        self._check_fit_table(cells, names)  # the call above saw no names, and forgot them
         table = table.astype(object)
         for j, values in categories.items():
             table[:, j] = values[table[:, j].astype(int)]

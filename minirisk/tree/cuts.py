@@ -43,7 +43,7 @@ class BestCuts:
         cuts = (self._heavy_enough(scan) if self.min_weight else scan.is_cut).nonzero()[0]
         if not len(cuts):
             return
-        edges = cuts.searchsorted(scan.edges)
+        edges = cuts.searchsorted(scan.edges)  # where each segment starts among the cuts
         sizes = edges[1:] - edges[:-1]
         in_units = scan.running.take(cuts, axis=1)
         if scan.missing is not None and scan.missing_left:
@@ -80,8 +80,8 @@ class BestCuts:
 
         Of equal cuts, one that sends missing values right wins; and then the one met first.
         """
-        top = np.nextafter(self.score, np.inf)
-        if not scan.missing_left:
+        top = np.nextafter(self.score, np.inf)  # the least score that improves a node
+        if not scan.missing_left:  # then a tie will do, against a cut that sends them left
             np.copyto(top, self.score, where=self.missing_left)
         filled = sizes.nonzero()[0]
         np.maximum.at(top, scan.nodes.take(filled), np.maximum.reduceat(score, edges.take(filled)))

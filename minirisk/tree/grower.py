@@ -1,7 +1,10 @@
 """Grow trees one level at a time, with a fixed number of NumPy calls for each level.
 
 It is `textbook.grow` turned sideways: each turn of the loop does, for every node of one depth in
-every tree, what one call of the recursion does for one node.
+every tree, what one call of the recursion does for one node. `docs/performance.md` has an example.
+
+`totals` are sums in whole units: `sums = totals * unit`. `nodes` are positions within one
+level, whereas `ids` run on across the levels.
 """
 
 from collections.abc import Callable, Iterator
@@ -50,7 +53,7 @@ def grow_levels(
     root_sums = totals * unit
     min_weight = ceil(min(rules.min_child_weight / unit.item(-1), 2.0**54))
     for depth in count():
-        nodes = trees[:0]
+        nodes = np.empty(0, dtype=np.int64)  # at the depth limit, every node is a leaf
         if depth != rules.max_depth:
             nodes = _may_split(search, exists, totals, min_weight, rules)
         search.open(nodes, totals)
@@ -63,10 +66,11 @@ def grow_levels(
         elif rules.min_impurity_decrease:
             least = (rules.min_impurity_decrease - 1e-15) * criterion.weight(root_sums)
             best.score = criterion.score(best.sums) + least.take(trees)
-        _search(search, best, rules)
+        _search(search, best, rules)  # the left-hand sums of every cut, and the best of them
         yield Level(entries.ids, trees, best.sums, best.left, best.cut, best.flags)
 
-        entries.descend(best.found, best.cut[0], best.cut[1], best.missing_left)
+        feature, code, _ = best.cut
+        entries.descend(best.found, feature, code, best.missing_left)
         left = (best.left / unit).astype(np.int64)
         totals = interleave(left, best.totals - left)
         trees, exists = trees.repeat(2), best.found.repeat(2)
@@ -123,12 +127,13 @@ def grow(search: SortedScan, criterion: Criterion, rules: Rules) -> Trees:
     if not levels:
         return Trees.leaves(criterion, root_sums, roots)
     searched = Level(*(np.concatenate(field, axis=-1) for field in zip(*levels)))
-    split = Level(*(field.compress(searched.flags[0], axis=-1) for field in searched))
+    is_split, _, _ = searched.flags
+    split = Level(*(field.compress(is_split, axis=-1) for field in searched))
     right = split.sums - split.left
     sums = np.concatenate([root_sums, interleave(split.left, right)], axis=1)
     trees = Trees.leaves(criterion, sums, np.concatenate([roots, split.trees.repeat(2)]))
     trees.left[split.ids] = np.arange(len(roots), len(trees.left), 2)
-    trees.feature[split.ids] = split.cut[0]
+    trees.feature[split.ids], _, _ = split.cut
     trees.threshold[split.ids] = search.columns.thresholds(*split.cut)
     # Where training saw no missing value, later ones follow the heavier child.
     _, saw_missing, missing_left = split.flags

@@ -17,6 +17,8 @@ MAX_BINS_PER_LEVEL = 4_000_000  # beyond this, most bins are empty and sorting t
 
 
 class Histogram(SortedScan):
+    """Once a level has too many bins, `running` is None and the inherited sorting takes over."""
+
     at_root = True
     running: Ints | None = None  # (2, slots, bins): the sums up to each bin of each feature
     slots: Ints  # per open node: its place in `running`
@@ -82,7 +84,9 @@ class Histogram(SortedScan):
             offered = np.zeros((len(nodes), len(bins.sizes)), dtype=bool)
             offered[np.arange(len(nodes)), features] = True
             is_cut &= offered.repeat(bins.sizes, axis=1).ravel()
-        return Scan(running, is_cut, np.arange(0, len(is_cut) + 1, bins.total), nodes, self._locate)
+        return Scan(
+            running, is_cut, np.arange(0, len(is_cut) + 1, bins.total), nodes, self._bin_cut
+        )
 
     def _both_ways(self, scan: Scan, running: Ints, totals: Ints) -> Iterator[Scan]:
         """Cut a scan into a segment for each feature, and try its missing values on each side."""
@@ -95,5 +99,5 @@ class Histogram(SortedScan):
         is_cut = scan.is_cut & (missing[1] > 0).repeat(edges[1:] - edges[:-1])
         yield scan._replace(is_cut=is_cut, missing_left=True)
 
-    def _locate(self, at: Ints) -> Ints:
+    def _bin_cut(self, at: Ints) -> Ints:
         return self.columns.bins.cut.take(at % self.columns.bins.total, axis=1)

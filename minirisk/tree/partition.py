@@ -58,7 +58,7 @@ class Partition:
         assert self.labels is not None
         labels = self.labels.take(self.kinds)
         any_one = np.empty(len(self.ids), labels.dtype)
-        any_one[self.nodes] = labels
+        any_one[self.nodes] = labels  # each node keeps one of its labels; does another differ?
         mixed = np.zeros(len(self.ids), dtype=bool)
         mixed[self.nodes.compress(labels != any_one.take(self.nodes))] = True
         return mixed

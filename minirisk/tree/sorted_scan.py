@@ -1,10 +1,15 @@
 """Left-hand sums by sorting: order every node's entries by a feature, then add them up.
 
-One sort serves all the nodes of a level. Each entry's (node, code, kind) is packed into one whole
-number, its *key*, so that sorted keys run node by node and, within a node, by rising value.
+One sort serves all the nodes of a level. Each entry is packed into one whole number, its *key*:
+
+    high bits  [ node | code | kind ]  low bits
+
+Sorted keys then run node by node and, within a node, by rising value. A *segment* is one node's
+entries, sorted by one feature. Each feature that a node tries is in its own row of keys.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -24,7 +29,8 @@ class SortedScan:
         self.unit: Floats
         self.units, self.unit = in_whole_units(sample.carried, sample.kinds)
         self.kind_bits = (self.units.shape[1] - 1).bit_length()
-        self.node_shift = self.kind_bits + columns.missing.bit_length()
+        self.code_bits = columns.missing.bit_length()
+        self.code_mask, self.node_shift = 2**self.code_bits - 1, self.kind_bits + self.code_bits
 
     def root_totals(self) -> Ints:
         entries = self.partition
@@ -39,18 +45,18 @@ class SortedScan:
         """Walk `features[:, i]` in `nodes[i]`; without `features`, all of them in every node."""
         if features is None:
             features = np.arange(self.columns.n_features)[:, None]
-        for some in blocks(len(nodes), 1 << 62 - self.node_shift):  # as many as a key can number
+        for some in blocks(len(nodes), 2 ** (62 - self.node_shift)):  # as many as a key can number
             offered = features if features.shape[1] == 1 else features[:, some]
             rows, node, kinds = self.partition.entries_of(nodes[some])
-            fits_32_bits = len(nodes) << self.node_shift < 2**32  # which sort twice as fast
+            fits_32_bits = (len(nodes) << self.node_shift) < 2**32  # which sort twice as fast
             tags = node.astype(np.uint32 if fits_32_bits else np.int64) << self.node_shift
             tags |= kinds.astype(tags.dtype, copy=False)
-            for slots in blocks(len(offered), CELLS_PER_SCAN // (len(rows) * len(totals))):
-                keys = self._codes(offered[slots], rows, node).astype(tags.dtype, copy=False)
+            for turn in blocks(len(offered), CELLS_PER_SCAN // (len(rows) * len(totals))):
+                keys = self._codes(offered[turn], rows, node).astype(tags.dtype, copy=False)
                 keys <<= self.kind_bits
                 keys |= tags
                 keys.sort(axis=1)
-                yield from self._walk(keys, nodes[some], offered[slots], totals)
+                yield from self._walk(keys, nodes[some], offered[turn], totals)
 
     def _codes(self, features: Ints, rows: Ints, node: Ints) -> Array:
         """(features, entries): each entry's code in the features that its node tries."""
@@ -62,42 +68,39 @@ class SortedScan:
         return self.columns.codes.take(where)
 
     def _walk(self, keys: Array, nodes: Ints, features: Ints, totals: Ints) -> Iterator[Scan]:
-        n_slots, n_entries = keys.shape
+        """Lay the rows of sorted keys end to end, and add up each segment."""
         first_keys = np.arange(len(nodes), dtype=keys.dtype) << self.node_shift
-        starts = np.arange(0, keys.size, n_entries)[:, None] + keys[0].searchsorted(first_keys)
-        starts, keys = starts.ravel(), keys.ravel()
-        edges = np.concatenate((starts, [len(keys)]))
-        segment_nodes = nodes[None].repeat(n_slots, axis=0).ravel()
-        segment_totals = totals.take(segment_nodes, axis=1)
-        kinds = (keys & (1 << self.kind_bits) - 1).astype(np.int64, copy=False)
-        running = restarting_cumsum(self.units.take(kinds, axis=1), starts, segment_totals)
-        keys >>= self.kind_bits
-        code_mask = (1 << self.node_shift - self.kind_bits) - 1
+        starts = np.arange(0, keys.size, keys.shape[1])[:, None] + keys[0].searchsorted(first_keys)
+        edges = np.concatenate((starts.ravel(), [keys.size]))
+        nodes = nodes[None].repeat(len(keys), axis=0).ravel()  # now one for each segment
+        totals = totals.take(nodes, axis=1)
+        kinds = (keys.ravel() & (2**self.kind_bits - 1)).astype(np.int64, copy=False)
+        running = restarting_cumsum(self.units.take(kinds, axis=1), edges[:-1], totals)
+        keys >>= self.kind_bits  # now [ node | code ]
+        locate, keys = partial(self._locate, keys, features), keys.ravel()
 
-        def locate(at: Ints) -> Ints:
-            node = keys.take(at) >> self.node_shift - self.kind_bits
-            feature = features[at // n_entries, node % features.shape[1]]
-            return np.array([feature, keys.take(at) & code_mask, keys.take(at + 1) & code_mask])
-
-        new_value = np.ones(len(keys), dtype=bool)
+        new_value = np.ones(len(keys), dtype=bool)  # does the next entry have another value?
         np.not_equal(keys[:-1], keys[1:], out=new_value[:-1])
         useful = self._could_be_best(new_value, kinds)
-        missing, n_missing = None, None
-        if self.columns.any_missing:
-            absent = ((keys & code_mask) == self.columns.missing).nonzero()[0]
-            if len(absent):
-                n_missing = np.diff(absent.searchsorted(edges))
-                present = running.take(edges[1:] - n_missing - 1, axis=1)
-                missing = segment_totals - present * (n_missing < np.diff(edges))
-
-        first, stop = starts + (self.min_leaf - 1), edges[1:] - self.min_leaf
-        is_cut = _cuts_between(first, stop, new_value, useful)
-        yield Scan(running, is_cut, edges, segment_nodes, locate, missing)
-        if n_missing is not None:
-            first, stop = np.maximum(first - n_missing, starts), stop - n_missing
-            stop[n_missing == 0] = 0
+        first, stop = edges[:-1] + (self.min_leaf - 1), edges[1:] - self.min_leaf
+        scan = Scan(running, _cuts_between(first, stop, new_value, useful), edges, nodes, locate)
+        if not self.columns.any_missing:
+            yield scan
+            return
+        absent = ((keys & self.code_mask) == self.columns.missing).nonzero()[0]
+        n_missing = np.diff(absent.searchsorted(edges))  # they are last in their segments
+        present = running.take(edges[1:] - n_missing - 1, axis=1) * (n_missing < np.diff(edges))
+        yield (scan := scan._replace(missing=totals - present))
+        if len(absent):  # again, with the missing rows counting towards the left side's `min_leaf`
+            first = np.maximum(first - n_missing, edges[:-1])
+            stop = np.where(n_missing, stop - n_missing, 0)
             is_cut = _cuts_between(first, stop, new_value, useful)
-            yield Scan(running, is_cut, edges, segment_nodes, locate, missing, missing_left=True)
+            yield scan._replace(is_cut=is_cut, missing_left=True)
+
+    def _locate(self, keys: Array, features: Ints, at: Ints) -> Ints:
+        key, next_key = keys.take(at), keys.take(at + 1)
+        feature = features[at // keys.shape[1], (key >> self.code_bits) % features.shape[1]]
+        return np.array([feature, key & self.code_mask, next_key & self.code_mask])
 
     def _could_be_best(self, new_value: Bools, kinds: Ints) -> Bools:
         """Rule out a cut between two lone values with the same label (Fayyad & Irani, 1992).

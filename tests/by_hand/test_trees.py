@@ -6,7 +6,7 @@ from minirisk.tree import textbook
 from minirisk.tree.criteria import Gini, SquaredError, entropy_score, gain, gini_score
 from minirisk.tree.pruning import link_strength
 
-# Six firms. The second column separates them better than the first.
+# Six firms.
 X = np.array([[1.0, 1], [2, 2], [1, 3], [2, 4], [1, 5], [2, 6]])
 Y = np.array([0, 0, 0, 1, 0, 1])
 CARRIED = np.array([1 - Y, Y], dtype=float)
