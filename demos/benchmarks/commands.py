@@ -1,10 +1,8 @@
 """Time whole processes: the import, `minirisk train` and `minirisk score`."""
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,14 +12,19 @@ from measure import Figures
 TRAINED = ("german", "hmeq", "polish", "lending")  # the files that pandas reads as they are
 
 
+# A process's peak memory starts at its parent's, so a small launcher stands between.
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
 def run(*arguments) -> Figures:
-    """The memory is the peak of the main process alone."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{arguments} failed")
-    return Figures(time.perf_counter() - start, usage.ru_maxrss / 1024, None)
+    """The memory is the peak of the largest process."""
+    output = subprocess.check_output([sys.executable, "-c", LAUNCHER, *map(str, arguments)])
+    return Figures(*map(float, output.split()), None)
 
 
 def time_commands(names, folder) -> Iterator[tuple[str, str, Figures, Figures | None]]:

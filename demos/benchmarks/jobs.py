@@ -17,6 +17,7 @@ import sklearn.tree
 import xgboost
 
 import minirisk
+from minirisk import risk
 
 OURS, PEER = 0, 1
 
@@ -126,6 +127,14 @@ def save_and_load(data, side):
     return run
 
 
+def read_csv(data, side):
+    file = tempfile.NamedTemporaryFile(suffix=".csv")  # noqa: SIM115 (it lives as long as the call)
+    header = ",".join([*(f"x{i}" for i in range(data.X.shape[1])), "y"])
+    table = np.column_stack([data.X, two_classes(data)])
+    np.savetxt(file.name, table, "%.6g", ",", header=header, comments="")
+    return lambda: risk.prepare(risk.read_table(file.name), "y")
+
+
 def on_filled(make):
     return lambda data, side: partial(make(), data.filled(), two_classes(data))
 
@@ -136,4 +145,5 @@ WITHOUT_PEER = {
     "weighted-smote": on_filled(lambda: minirisk.WeightedSMOTE(random_state=0).fit_resample),
     "grey": on_filled(lambda: minirisk.GreyRelationalSelector().fit_transform),
     "save-load": save_and_load,
+    "read-csv": read_csv,
 }

@@ -9,6 +9,7 @@ no report. All of this favours the peers.
 
 import pickle
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,8 @@ from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_predict
 from sklearn.preprocessing import QuantileTransformer
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
+
+logistic = partial(LogisticRegression, solver="newton-cholesky")
 
 
 def on_ranks(*steps):
@@ -51,11 +54,11 @@ def blend():
     )
     settings = {"learning_rate": 0.05, "max_depth": 4, "subsample": 0.8, "colsample_bynode": 0.3}
     booster = XGBClassifier(n_estimators=200, max_bin=64, n_jobs=1, **settings)
-    return [forest, booster, on_ranks(LogisticRegression(C=0.1))]
+    return [forest, booster, on_ranks(logistic(C=0.1))]
 
 
 RECIPES = {  # each is a list of members, whose log-odds are averaged
-    "logistic": lambda: [on_ranks(LogisticRegression(C=0.1))],
+    "logistic": lambda: [on_ranks(logistic(C=0.1))],
     "rf": lambda: [RandomForestClassifier(oob_score=True)],
     "wsmote-wrf": lambda: [on_ranks(smote_forest())],
     "pca-smote-rf": lambda: [on_ranks(PCA(0.95), smote_forest())],
@@ -82,7 +85,7 @@ class Calibrated:
     def __init__(self, recipe, X, y):
         self.members = [member.fit(X, y) for member in RECIPES[recipe]()]
         margins = margin([held_out(member, X, y) for member in self.members])
-        self.platt = LogisticRegression(C=100).fit(margins, y)
+        self.platt = logistic(C=100).fit(margins, y)
         false_rate, true_rate, cuts = roc_curve(y, self.platt.predict_proba(margins)[:, 1])
         self.threshold = cuts[(true_rate - false_rate).argmax()]
 

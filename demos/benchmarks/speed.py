@@ -31,7 +31,7 @@ NOT_ON_A_MILLION = ("borderline", "adasyn", "forest-smote")
 
 def measurements(jobs, names, folder):
     """Yields the job, the input, our figures and the peer's."""
-    if "commands" in jobs:  # first, since a child's peak memory starts at its parent's
+    if "commands" in jobs:
         yield from time_commands(names, folder)
     for name in names:
         data = load(name, folder)

@@ -90,7 +90,7 @@ class Bins:
 def _sort_present(column: Floats) -> tuple[Ints, Floats]:
     """The rows that have a value, in the order of their values; and those values."""
     keys = np.fmin(column, np.inf)  # NaN becomes inf: NumPy's fast sort gives up on NaN
-    order = keys.argsort()
+    order = (-keys).argsort()[::-1]  # it also crawls when most keys tie for lowest, as zeros do
     ordered = keys.take(order)
     present = ordered.searchsorted(np.inf)
     return order[:present], ordered[:present]
