@@ -18,12 +18,25 @@ from minirisk.pca import stable_signs
 Case = tuple[tuple[Any, ...], Any]  # arguments, and what the library makes of them
 
 
+class ChangedArgument(Exception):
+    pass
+
+
+def _call(function: Callable, *args: Any, **kwargs: Any) -> Any:
+    """Call the student's function, which must leave its arrays as they were."""
+    arrays = [(a, a.copy()) for a in (*args, *kwargs.values()) if isinstance(a, np.ndarray)]
+    result = function(*args, **kwargs)
+    if not all(agrees(*pair) for pair in arrays):
+        raise ChangedArgument
+    return result
+
+
 def check(folder: Path, exercise: Exercise) -> str:
     """What is wrong with the student's answer: a line, then details. Empty if it is right."""
     cases, returned = _solved_cases(exercise), []
 
     def answer(*args: Any, **kwargs: Any) -> Any:
-        returned.append(function(*args, **kwargs))
+        returned.append(_call(function, *args, **kwargs))
         return returned[-1]
 
     # The stand-in goes in first, so that the student's file cannot import the library's answer.
@@ -64,15 +77,11 @@ def _test_failure(error: BaseException, returned: list, folder: Path, exercise: 
 
 def _case_failure(function: Callable, case: Case, folder: Path, exercise: Exercise) -> str:
     arguments, expected = case
-    used = deepcopy(arguments)
     try:
-        got = function(*used)
-        if not all(agrees(a, b) for a, b in zip(used, arguments) if isinstance(b, np.ndarray)):
-            problem = "changes its arguments"
-        elif agrees(_settled(exercise, got), _settled(exercise, expected)):
+        got = _call(function, *deepcopy(arguments))
+        if agrees(_settled(exercise, got), _settled(exercise, expected)):
             return ""
-        else:
-            problem = f"wrong answer in a random case\nexpected {expected!r}\nreturned {got!r}"
+        problem = f"wrong answer in a random case\nexpected {expected!r}\nreturned {got!r}"
     except BaseException as error:
         problem = f"in a random case, {_describe(error, folder, exercise)}"
     return "\n".join([problem, "for the arguments", *map(repr, arguments)])
@@ -98,6 +107,8 @@ def agrees(got: Any, expected: Any) -> bool:
 
 
 def _describe(error: BaseException, folder: Path, exercise: Exercise) -> str:
+    if isinstance(error, ChangedArgument):
+        return "changes its arguments. Make a new array, with x = x - 1 and not x -= 1"
     frame = _last_frame(error, folder / exercise.file)
     if isinstance(error, NotImplementedError) and frame and frame.name == exercise.name:
         return "not written yet"

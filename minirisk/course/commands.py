@@ -10,7 +10,7 @@ from minirisk.course.blanking import is_given
 from minirisk.course.grading import Mark, grade
 from minirisk.course.places import IS_REFERENCE, ROOT, require_reference
 from minirisk.course.student_copy import read_source, start
-from minirisk.course.syllabus import EXERCISES, TOPICS, exercises_of
+from minirisk.course.syllabus import BY_NAME, EXERCISES, TOPICS, exercises_of
 from minirisk.course.worker import TIME_LIMIT, check_all
 
 
@@ -22,6 +22,7 @@ def add_commands(parser: argparse.ArgumentParser) -> None:
 
     next_ = commands.add_parser("next", help="show the progress so far, and the next exercise")
     next_.add_argument("folder", type=Path, metavar="DIR", nargs="?", default=".")
+    next_.add_argument("--exercise", choices=BY_NAME, metavar="NAME", help="skip ahead to this one")
     next_.set_defaults(run=_next)
 
     grade_ = commands.add_parser("grade", help="mark a copy; this runs its code, with no sandbox")
@@ -56,7 +57,7 @@ def _next(args: argparse.Namespace) -> None:
         require_reference("checking another folder")
     exercises = [e for e in EXERCISES if not is_given(read_source(folder, e), e.name)]
     problems = check_all([(folder, exercise) for exercise in exercises], _time_limit(args))
-    print(reports.progress(folder, list(map(Mark, exercises, problems))))
+    print(reports.progress(folder, list(map(Mark, exercises, problems)), args.exercise))
     if not IS_REFERENCE:
         print("\nThese are the visible tests. The installed `minirisk` also tries random cases.")
 

@@ -14,16 +14,18 @@ from minirisk.explain.text import format_table
 from minirisk.files import as_text_cell
 
 
-def progress(folder: Path, marks: list[Mark]) -> str:
-    """How far each topic has come, then the first exercise that does not pass."""
+def progress(folder: Path, marks: list[Mark], chosen: str | None) -> str:
+    """How far each topic has come, then the `chosen` exercise or the first that does not pass."""
     rows = []
     for topic in dict.fromkeys(mark.exercise.topic for mark in marks):
         passed = [not mark.problem for mark in marks if mark.exercise.topic == topic]
         rows.append([topic, f"{sum(passed)} of {len(passed)}"])
     table = format_table(["topic", "done"], rows)
     for number, mark in enumerate(marks, 1):
-        if mark.problem:
+        if mark.problem and chosen in (None, mark.exercise.name):
             return f"{table}\n\nNext, {number} of {len(marks)}: {_briefing(folder, mark)}"
+    if chosen:
+        return f"{table}\n\n{chosen} is done."
     return f"{table}\n\nAll done. In {folder.resolve()}, try: python -m minirisk demo"
 
 

@@ -85,7 +85,7 @@ EXERCISES = [
     Exercise("pca", "pca", "covariance", 4, "pca",
              "Centre into a new array, then take one matrix product. One column gives (1, 1)."),
     Exercise("pca", "pca", "principal_axes", 4, "pca",
-             "Reverse the order of both results, and turn the columns into rows."),
+             "Turn the eigenvector columns into rows. Then reverse the rows, and the eigenvalues."),
 
     Exercise("sampling", "neighbors", "squared_distances", 2, "sampling",
              "One figure for each row, and no square root."),

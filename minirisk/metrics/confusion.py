@@ -28,7 +28,7 @@ def accuracy(matrix: Any) -> Any:
         ACC = (TP + TN) / n
 
     The matrix may be nested lists. Sum over the last two axes only, so that a stack of matrices
-    gives one figure each.
+    gives one figure each. With no cases it is NaN: divide with `ratio`.
     """
     return ratio(np.trace(matrix, axis1=-2, axis2=-1), np.sum(matrix, axis=(-2, -1)))
 
@@ -39,7 +39,8 @@ def chance_agreement(matrix: Any) -> Any:
         p_e = Σ_class (row total · column total) / n²
 
     The paper multiplies all four totals, which is no probability. The matrix may be nested lists.
-    Sum over the last two axes only, so that a stack of matrices gives one figure each.
+    Sum over the last two axes only, so that a stack of matrices gives one figure each. With no
+    cases it is NaN.
     """
     actual = np.sum(matrix, axis=-1, dtype=float)
     predicted = np.sum(matrix, axis=-2, dtype=float)

@@ -22,7 +22,8 @@ def allowed_sizes(n_rows: int, tolerance: float) -> Ints:
 
         (larger - smaller) / larger < tolerance
 
-    The rate is always under 1, so a tolerance of 1 is plain random balance.
+    The rate is always under 1, so a tolerance of 1 is plain random balance. If no size is
+    allowed, the array is empty.
 
     >>> allowed_sizes(10, 0.5)
     array([4, 5, 6])

@@ -24,8 +24,8 @@ def seed_table(D: Floats) -> SeedTable:
         RND = |ND - mean ND|                       eq. 4
         W   = RND / ΣRND                           eq. 5
 
-    The paper divides by ΣND, and its weights then do not sum to 1. If all D are equal (to within a
-    millionth of the largest), ND and RND are 0 and the weights are equal.
+    The paper divides by ΣND, and its weights then do not sum to 1. If all D are equal, meaning
+    max D - min D ≤ 1e-6 · max D, then ND and RND are 0 and the weights are equal.
     """
     spread = D.max() - D.min()
     if spread <= 1e-6 * D.max():

@@ -14,6 +14,7 @@ def test_accuracy():  # eq. 10
     assert metrics.accuracy(THREE) == approx(0.6)  # (4 + 2 + 0) / 10
     assert metrics.accuracy(np.array([MATRIX, [[1, 1], [1, 1]]])) == approx([0.7, 0.5])
     assert metrics.accuracy([[1.5, 0.5], [0.5, 2.5]]) == approx(0.8)  # averages, as lists: 4 / 5
+    assert np.isnan(metrics.accuracy(np.zeros((2, 2))))  # 0 / 0
 
 
 def test_chance_agreement():  # eq. 11
@@ -22,6 +23,7 @@ def test_chance_agreement():  # eq. 11
     # second matrix: (4·3 + 1·2) / 5² = 0.56
     assert metrics.chance_agreement(np.array([MATRIX, [[3, 1], [0, 1]]])) == approx([0.5, 0.56])
     assert metrics.chance_agreement([[1.5, 0.5], [0.5, 2.5]]) == approx(0.52)  # (2·2 + 3·3) / 5²
+    assert np.isnan(metrics.chance_agreement(np.zeros((2, 2))))  # 0 / 0
 
 
 def test_kappa():  # eq. 9

@@ -46,6 +46,7 @@ def test_seed_table():  # eqs. 3, 4 and 5
     assert approx(np.array([1.6, 4.6, 5.6, 4.6, 16.4]) / 22) == table.RND
     assert approx(np.array([8, 23, 28, 23, 82]) / 164) == table.W
     assert seed_table(np.array([3.0, 3])).W.tolist() == [0.5, 0.5]  # two rows always tie
+    assert seed_table(np.zeros(4)).W.tolist() == [0.25] * 4  # four copies of one row
     tied = seed_table(np.array([3.0, 3, 3, 3 + 1e-9]))  # equal, to within a millionth
     assert approx([0.25] * 4) == tied.W and tied.ND.tolist() == tied.RND.tolist() == [0] * 4
 
@@ -64,6 +65,7 @@ def test_allowed_sizes():
     # Of 100 rows, 49 against 51 has rate 2/51 = 0.039, and 48 against 52 has 4/52 = 0.077.
     assert allowed_sizes(100, 0.05).tolist() == [49, 50, 51]
     assert allowed_sizes(9, 0.5).tolist() == [4, 5]  # 3 against 6 is exactly 0.5: not under it
+    assert allowed_sizes(7, 0.05).tolist() == []  # even 3 against 4 has rate 1/4
 
 
 def test_weighted_smote_seeds_by_its_weights():

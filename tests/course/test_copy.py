@@ -97,6 +97,14 @@ def test_next_shows_the_line_the_hint_and_the_failing_case(student, capsys):
     assert "kappa returned 0.25" in output
 
 
+@pytest.mark.parametrize(
+    "name, shown", [("g_mean", "Next, 4 of 33: g_mean"), ("auc", "auc is done")]
+)
+def test_next_can_skip_ahead(name, shown, student, capsys):
+    assert main(["course", "next", str(student.solve("auc").folder), "--exercise", name]) == 0
+    assert shown in capsys.readouterr().out
+
+
 def test_next_works_from_inside_the_copy(student):
     student.solve("accuracy")
     output = python("-m", "minirisk", "course", "next", cwd=student.folder).stdout

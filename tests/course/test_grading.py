@@ -103,7 +103,7 @@ def test_an_exercise_without_its_test_earns_nothing(repository):
 
 
 MISBEHAVIOUR = {
-    "accuracy": ("matrix[:] = 0; np.seterr(all='raise', under='ignore')", "wrong answer"),
+    "accuracy": ("matrix[:] = 0; np.seterr(all='raise', under='ignore')", "changes its"),
     "g_mean": ("import sys; sys.exit(0)", "SystemExit"),
     "gini_score": ("import pytest; pytest.skip('later')", "Skipped"),
     "entropy_score": ("input()", "EOFError"),

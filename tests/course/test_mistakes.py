@@ -101,7 +101,8 @@ def test_a_planted_mistake_is_caught(name, mistake, submission, tmp_path):
     body = submission.solution(name).replace(real, wrong)
     submission(tmp_path).only_file_of(name).write(name, body)
     problem = check(tmp_path, BY_NAME[name])
-    assert problem.startswith(("wrong answer in test_", "RuntimeWarning", "IndexError")), problem
+    verdicts = "wrong answer in test_", "changes its arguments", "RuntimeWarning", "IndexError"
+    assert problem.startswith(verdicts), problem
 
 
 @pytest.mark.parametrize("misprint", OTHER_MISPRINTS)
@@ -137,3 +138,9 @@ def test_writing_into_an_argument_is_caught(submission, tmp_path):
     student = submission(tmp_path).only_file_of("link_strength")
     student.write("link_strength", "    n_leaves -= 1\n    return cost_saved / n_leaves")
     assert check(tmp_path, BY_NAME["link_strength"]).startswith("changes its arguments")
+
+
+def test_a_changed_argument_is_named_before_it_spoils_the_tests_next_case(submission, tmp_path):
+    student = submission(tmp_path).only_file_of("covariance")
+    student.write("covariance", "    X -= mean\n    return X.T @ X / (len(X) - 1)")
+    assert check(tmp_path, BY_NAME["covariance"]).startswith("changes its arguments")
