@@ -13,6 +13,7 @@ from minirisk.course.syllabus import BY_NAME, EXERCISES
 
 def python(*arguments, cwd, installed=""):
     environment = {"PYTHONPATH": str(installed), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    environment["PYTEST_ADDOPTS"] = ""  # a student has none of this run's options
     return subprocess.run(
         [sys.executable, *arguments],
         cwd=cwd,
