@@ -89,7 +89,7 @@ class _Shortlister:
     """
 
     def __init__(self, points: Floats, k: int, kind: type[np.floating]) -> None:
-        self.k, self.n_points, self.tiny = k, len(points), float(np.finfo(kind).tiny) * 1e6
+        self.k, self.tiny = k, float(np.finfo(kind).tiny) * 1e6
         self.error = 2 * (points.shape[1] + 8) * float(np.finfo(kind).eps) + 1e-10
         self.n_groups = min(len(points), max(int(4 * np.sqrt(len(points) * k / 5)), 2 * k))
         padded = len(points) + -len(points) % self.n_groups

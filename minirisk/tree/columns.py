@@ -90,7 +90,8 @@ class Bins:
 def _sort_present(column: Floats) -> tuple[Ints, Floats]:
     """The rows that have a value, in the order of their values; and those values."""
     keys = np.fmin(column, np.inf)  # NaN becomes inf: NumPy's fast sort gives up on NaN
-    order = (-keys).argsort()[::-1]  # it also crawls when most keys tie for lowest, as zeros do
+    # It is also slow if most keys tie for lowest, as zeros often do. Negated, they tie for highest.
+    order = (-keys).argsort()[::-1]
     ordered = keys.take(order)
     present = ordered.searchsorted(np.inf)
     return order[:present], ordered[:present]

@@ -120,3 +120,14 @@ def test_gain_importance_is_the_mean_gain():
     model = BoostedTreesRegressor(**{**ONE_TREE, "base_score": 0}, reg_lambda=0)
     model.fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 2, 10, 16])
     assert model.feature_importances_ == approx([72 / 77, 5 / 77])
+
+
+def test_staged_predictions():
+    # After round 1: 0.5 + 0.3 · the leaf weights -10.5/2, 14/3, 14/3 and -7.5/2.
+    model = BoostedTreesRegressor(**{**ONE_TREE, "n_estimators": 2}).fit(DOSE, EFFECT)
+    first, _ = model.staged_predict(DOSE)
+    assert first == approx([-1.075, 1.9, 1.9, -0.625])
+    # From margin 0, each half has G = ±1 and H = ½, so it moves by 0.3 / 1.5 towards its label.
+    labels = ["ok", "ok", "ST", "ST"]
+    stages = BoostedTreesClassifier(**ONE_TREE).fit(DOSE, labels).staged_predict(DOSE)
+    assert [stage.tolist() for stage in stages] == [labels]

@@ -1,6 +1,7 @@
 import numpy as np
 from pytest import approx
 
+from minirisk import EarlyWarningModel, datasets
 from minirisk.evaluation.calibration import apply_platt, best_threshold, fit_platt, grade_edges
 from minirisk.risk.blend import blend_weights
 
@@ -42,3 +43,11 @@ def test_blend_weights():
     margins, y = rows[:, :3] * np.log(2), rows[:, 3]
     assert blend_weights(margins, y, freedom=1e9) == approx([2 / 3, 0, 1 / 3], abs=1e-4)
     assert blend_weights(margins, y, freedom=1e-4) == approx([1 / 3] * 3, abs=1e-3)
+
+
+def test_the_warned_rows_are_those_graded_d_or_e():
+    X, y = datasets.load_german_credit()
+    model = EarlyWarningModel("logistic", random_state=0).fit(X, y)
+    grades = model.predict_grade(X)
+    assert set(grades) == set("ABCDE")
+    assert np.array_equal(np.isin(grades, ["D", "E"]), model.predict(X) == 1)

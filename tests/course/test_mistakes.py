@@ -101,8 +101,8 @@ def test_a_planted_mistake_is_caught(name, mistake, submission, tmp_path):
     body = submission.solution(name).replace(real, wrong)
     submission(tmp_path).only_file_of(name).write(name, body)
     problem = check(tmp_path, BY_NAME[name])
-    verdicts = "wrong answer in test_", "changes its arguments", "RuntimeWarning", "IndexError"
-    assert problem.startswith(verdicts), problem
+    verdicts = "wrong answer in test_", "RuntimeWarning", "IndexError"
+    assert problem.startswith("changes its arguments" if mistake == "in place" else verdicts)
 
 
 @pytest.mark.parametrize("misprint", OTHER_MISPRINTS)
@@ -144,3 +144,10 @@ def test_a_changed_argument_is_named_before_it_spoils_the_tests_next_case(submis
     student = submission(tmp_path).only_file_of("covariance")
     student.write("covariance", "    X -= mean\n    return X.T @ X / (len(X) - 1)")
     assert check(tmp_path, BY_NAME["covariance"]).startswith("changes its arguments")
+
+
+def test_an_argument_changed_only_in_a_random_case_is_caught(submission, tmp_path):
+    body = "    alpha = cost_saved / (n_leaves - 1)\n    if len(n_leaves) > 9: n_leaves += 1"
+    student = submission(tmp_path).only_file_of("link_strength")
+    student.write("link_strength", body + "\n    return alpha")
+    assert check(tmp_path, BY_NAME["link_strength"]).startswith("in a random case, changes its")
