@@ -10,7 +10,7 @@ import numpy as np
 
 from minirisk import WeightedRandomForestClassifier, explain, oob_errors
 from minirisk.datasets import load_german_credit, make_company_panel
-from minirisk.forest.kappa_weights import kappa_weights
+from minirisk.textbook.forest import kappa_weights
 
 N_TREES = 30 if "--quick" in sys.argv else 300
 

@@ -7,8 +7,7 @@ import sys
 
 import matplotlib.pyplot as plt
 
-from minirisk import BoostedTreesClassifier, BoostedTreesRegressor, explain
-from minirisk.boosting.losses import LogisticLoss
+from minirisk import BoostedTreesClassifier, BoostedTreesRegressor, LogisticLoss, explain
 from minirisk.datasets import load_german_credit
 from minirisk.evaluation import stratified_folds
 

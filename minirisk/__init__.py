@@ -1,34 +1,31 @@
 """Financial-risk early warning on imbalanced data, from scratch in NumPy."""
 
-from minirisk import datasets, evaluation, explain, metrics, risk
-from minirisk.base import NotFittedError, clone
-from minirisk.boosting.estimators import BoostedTreesClassifier, BoostedTreesRegressor
-from minirisk.forest.bagging import RandomForestClassifier
-from minirisk.forest.importance import (
+from minirisk import datasets, evaluation, explain, metrics, risk, textbook
+from minirisk.engine.criteria import Entropy, Gini
+from minirisk.estimators.base import NotFittedError, clone
+from minirisk.estimators.boosting import BoostedTreesClassifier, BoostedTreesRegressor
+from minirisk.estimators.forest import RandomForestClassifier, WeightedRandomForestClassifier
+from minirisk.estimators.grey import GreyRelationalSelector, grey_relational_analysis
+from minirisk.estimators.importance import (
     mean_decrease_impurity,
     oob_errors,
     oob_permutation_importance,
 )
-from minirisk.forest.kappa_weights import WeightedRandomForestClassifier
-from minirisk.grey import GreyRelationalSelector, grey_relational_analysis
-from minirisk.logistic import LogisticRegression
-from minirisk.pca import PCA
-from minirisk.pipeline import Pipeline
-from minirisk.preprocessing import MedianImputer, RankScaler, StandardScaler
-from minirisk.risk.early_warning import EarlyWarningModel
-from minirisk.sampling.adasyn import ADASYN
-from minirisk.sampling.borderline import BorderlineSMOTE
-from minirisk.sampling.pca_smote import PCASMOTE
-from minirisk.sampling.random_balance import (
+from minirisk.estimators.logistic import LogisticRegression
+from minirisk.estimators.losses import LogisticLoss, SoftmaxLoss, SquaredLoss, check_gradients
+from minirisk.estimators.pca import PCA
+from minirisk.estimators.pipeline import Pipeline
+from minirisk.estimators.preprocessing import MedianImputer, RankScaler, StandardScaler
+from minirisk.estimators.random_balance import (
     AdaptiveRandomBalance,
     RandomBalance,
     RandomBalanceClassifier,
 )
-from minirisk.sampling.sampler import RandomUnderSampler
-from minirisk.sampling.smote import SMOTE
-from minirisk.sampling.weighted_smote import WeightedSMOTE
-from minirisk.storage import load, save
-from minirisk.tree.cart import DecisionTreeClassifier, DecisionTreeRegressor
+from minirisk.estimators.sampler import RandomUnderSampler
+from minirisk.estimators.smote import ADASYN, PCASMOTE, SMOTE, BorderlineSMOTE, WeightedSMOTE
+from minirisk.estimators.storage import load, save
+from minirisk.estimators.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from minirisk.risk.early_warning import EarlyWarningModel
 from minirisk.version import __version__
 
 __all__ = [
@@ -40,7 +37,10 @@ __all__ = [
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
     "EarlyWarningModel",
+    "Entropy",
+    "Gini",
     "GreyRelationalSelector",
+    "LogisticLoss",
     "LogisticRegression",
     "MedianImputer",
     "NotFittedError",
@@ -53,10 +53,13 @@ __all__ = [
     "RandomUnderSampler",
     "RankScaler",
     "SMOTE",
+    "SoftmaxLoss",
+    "SquaredLoss",
     "StandardScaler",
     "WeightedRandomForestClassifier",
     "WeightedSMOTE",
     "__version__",
+    "check_gradients",
     "clone",
     "datasets",
     "evaluation",
@@ -69,4 +72,5 @@ __all__ = [
     "oob_permutation_importance",
     "risk",
     "save",
+    "textbook",
 ]

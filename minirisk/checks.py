@@ -1,25 +1,75 @@
 """Turn what users pass into clean arrays, or say exactly what is wrong with it."""
 
 import warnings
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from minirisk.arrays import Array, Bools, Floats, Ints, distinct
+from minirisk.engine.arrays import Array, Bools, Floats, Ints, distinct
 
 Seed = int | np.random.Generator | np.random.RandomState | None
+ColumnChoice = ArrayLike | Sequence[int | str] | None  # numbers, names or a mask
 
 
 class DataConversionWarning(UserWarning):
     """An input had to be reshaped."""
 
 
-def column_names(X: Any) -> list[str] | None:
+def column_names(X: object) -> list[str] | None:
     """A data frame's column names; None for an array, or where the names are not all text."""
-    names = list(getattr(X, "columns", []))
-    return [str(name) for name in names] if {isinstance(n, str) for n in names} == {True} else None
+    columns: Any = getattr(X, "columns", [])
+    names = columns.tolist() if hasattr(columns, "tolist") else list(columns)
+    if names and all(isinstance(name, str) for name in names):
+        return [str(name) for name in names]
+    return None
+
+
+def repeated(names: Sequence[str]) -> list[str]:
+    return sorted(name for name, count in Counter(names).items() if count > 1)
+
+
+def match_names(given: list[str] | None, known: list[str] | None, problem: str) -> list[int] | None:
+    """Where each known name is among the given ones; None if nothing needs to move."""
+    if given is None or known is None or given == known:
+        return None
+    position = {name: i for i, name in enumerate(given)}
+    missing = [name for name in known if name not in position]
+    extra = sorted(set(given) - set(known)) + repeated(given)
+    if missing or extra:
+        raise ValueError(f"{problem}: missing {missing}, extra {extra}")
+    return [position[name] for name in known]
+
+
+def in_column_order(name: str, values: Any, names: list[str] | None) -> Any:
+    """A dict or a series with a value for each named column, as a list; anything else as it is."""
+    keys = list(values.keys()) if hasattr(values, "keys") else []
+    if not keys or not all(isinstance(key, str) for key in keys):
+        return values
+    if names is None:
+        if isinstance(values, Mapping):
+            raise ValueError(f"{name} is given by name, but X's columns have no names")
+        return values
+    match_names(keys, names, f"{name} differs from X's columns")
+    return [values[column] for column in names]
+
+
+def _as_array(values: Any) -> Array:
+    """`np.asarray`, but masked cells become missing, and numbers beside text stay numbers."""
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        is_numeric = values.dtype.kind in "biuf"
+        return np.ma.filled(values.astype(float if is_numeric else object), np.nan)
+    if hasattr(values, "iloc") and values.ndim == 2:
+        kinds = {dtype.kind for dtype in set(values.dtypes.tolist())}
+        if kinds <= set("biuf"):  # NumPy alone would turn bool beside float into slow objects
+            return values.to_numpy(dtype=float, na_value=np.nan)
+    array = np.asarray(values)
+    if array.dtype.kind == "U" and isinstance(values, list | tuple):
+        return np.asarray(values, dtype=object)
+    return array
 
 
 def as_cells(X: Any, name: str = "X") -> Array:
@@ -27,7 +77,7 @@ def as_cells(X: Any, name: str = "X") -> Array:
     if hasattr(X, "toarray"):
         raise TypeError(f"{name} is sparse, which is not supported; pass {name}.toarray()")
     try:
-        cells = np.asarray(X)
+        cells = _as_array(X)
     except ValueError as error:
         raise ValueError(f"the rows of {name} differ in length") from error
     if cells.dtype.kind == "c":
@@ -45,13 +95,11 @@ def as_cells(X: Any, name: str = "X") -> Array:
     return cells
 
 
-def check_table(
-    X: Any, allow_nan: bool = False, name: str = "X", names: Sequence[str] | None = None
-) -> Floats:
+def check_table(X: ArrayLike, allow_nan: bool = False, name: str = "X") -> Floats:
     """X as a 2-D float64 array with no infinity, and with NaN only if allowed."""
-    names = names or column_names(X)
 
     def place(row: int, column: int) -> str:
+        names = column_names(X)
         return f"row {row}, column {repr(names[column]) if names else column}"
 
     cells = as_cells(X, name)
@@ -88,7 +136,7 @@ def check_vector(values: Any, n_rows: int | None = None, name: str = "y") -> Arr
     """One value per row, none of them missing, in the type that it came in."""
     if values is None:
         raise ValueError(f"this requires {name} to be passed, but the target {name} is None")
-    vector = np.asarray(values)
+    vector = _as_array(values)
     if vector.ndim == 2 and vector.shape[1] == 1:
         message = f"A column-vector {name} was passed when a 1d array was expected"
         warnings.warn(message, DataConversionWarning, stacklevel=2)
@@ -97,8 +145,8 @@ def check_vector(values: Any, n_rows: int | None = None, name: str = "y") -> Arr
         raise ValueError(f"{name} should be a 1d array with values, not of shape {vector.shape}")
     if n_rows is not None and len(vector) != n_rows:
         raise ValueError(f"{name} has {len(vector)} values for {n_rows} rows")
-    if vector.dtype.kind == "O" or (vector.dtype.kind == "U" and isinstance(values, list)):
-        vector = _one_type(np.asarray(values, dtype=object).ravel().tolist(), name)
+    if vector.dtype.kind == "O":
+        vector = _one_type(vector.tolist(), name)
     if vector.dtype.kind == "c":
         raise ValueError(f"Complex data not supported in {name}")
     if vector.dtype.kind in "fM" and not np.isfinite(vector).all():
@@ -163,32 +211,41 @@ def check_groups(groups: Any, n_rows: int) -> Ints:
 
 def check_columns(name: str, chosen: Any, n_columns: int, names: list[str] | None) -> Bools:
     """A mask of the columns chosen by number, by a data frame's names, or by a mask."""
-    mask = np.zeros(n_columns, dtype=bool)
-    listed = [] if chosen is None else [chosen] if np.ndim(chosen) == 0 else list(chosen)
+    if isinstance(chosen, Mapping) or getattr(chosen, "dtype", None) == np.dtype(bool):
+        chosen = in_column_order(name, chosen, names)
+    if chosen is None:
+        chosen = []
+    elif isinstance(chosen, str) or not np.iterable(chosen):
+        chosen = [chosen]
+    listed = list(chosen)
     if len(listed) == n_columns and np.asarray(listed).dtype == bool:
         return np.array(listed)
+    mask = np.zeros(n_columns, dtype=bool)
     for column in listed:
-        if names and column in names:
-            column = names.index(column)
-        if (
-            isinstance(column, bool)
-            or not isinstance(column, int | np.integer)
-            or not -n_columns <= column < n_columns
-        ):
+        number = names.index(column) if names and column in names else column
+        is_whole = isinstance(number, int | np.integer) and not isinstance(number, bool)
+        if not is_whole or not -n_columns <= number < n_columns:
             raise ValueError(
                 f"{name} lists {column!r}, which is not one of X's {n_columns} columns"
             )
-        mask[column] = True
+        if mask[number]:
+            raise ValueError(
+                f"{name} lists column {column!r} twice. Numbers are read as column numbers; "
+                "to mark each column, use True and False"
+            )
+        mask[number] = True
     return mask
 
 
-def check_count(name: str, value: Any, least: int = 1) -> int:
+def check_count(name: str, value: object, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
     return int(value)
 
 
-def check_number(name: str, value: Any, most: float = np.inf, *, positive: bool = False) -> float:
+def check_number(
+    name: str, value: object, most: float = np.inf, *, positive: bool = False
+) -> float:
     """A finite number from 0 (or above 0, if `positive`) to `most`."""
     number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else np.nan
     if not (0 <= number <= most and np.isfinite(number)) or (positive and number == 0):
@@ -198,12 +255,12 @@ def check_number(name: str, value: Any, most: float = np.inf, *, positive: bool 
     return number
 
 
-def is_share(value: Any) -> bool:
+def is_share(value: object) -> bool:
     """A float, which parameters read as a share where they read a whole number as a count."""
     return isinstance(value, float | np.floating)
 
 
-def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
+def check_choice(name: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(choices)}; not {value!r}")
     return value

@@ -11,11 +11,11 @@ from typing import Any
 from minirisk import risk
 from minirisk.course.commands import add_commands
 from minirisk.datasets.bundled import FOLDER
+from minirisk.estimators.parallel import process_pool
+from minirisk.estimators.storage import load
 from minirisk.files import write_whole
-from minirisk.parallel import process_pool
 from minirisk.risk.early_warning import EarlyWarningModel
 from minirisk.risk.training import DEFAULT_RECIPES
-from minirisk.storage import load
 from minirisk.version import __version__
 
 

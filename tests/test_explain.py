@@ -15,10 +15,10 @@ from pytest import approx
 
 import minirisk as mr
 from minirisk import explain
-from minirisk.boosting.losses import LogisticLoss
+from minirisk.estimators.importance import OobErrors
+from minirisk.estimators.losses import LogisticLoss
 from minirisk.evaluation import Estimate, Summary
 from minirisk.explain.style import font_families
-from minirisk.forest.importance import OobErrors
 
 matplotlib.use("agg")
 
@@ -170,18 +170,18 @@ def test_forest_of_perfect_trees():
     assert len(drawn) == 60 and missed == sorted(set(range(60)) - set(drawn))
     odd = sum(row % 2 for row in missed)
     assert table["confusion matrix"][1] == f"[[{len(missed) - odd}, 0], [0, {odd}]]"
-    ballots, count = tables(explain.vote_text(forest, [1]))
-    assert ballots["ballot(1)"] == [1] * 3
-    assert count["sum of weight*ballot"] == printed([0, 3 * np.log(1999)])
+    votes, count = tables(explain.vote_text(forest, [1]))
+    assert votes["vote(1)"] == [1] * 3
+    assert count["sum of weight*vote"] == printed([0, 3 * np.log(1999)])
 
 
 @pytest.mark.parametrize("voting", ["hard", "soft"])
 def test_the_printed_vote_adds_up_to_the_prediction(voting):
     data, y = mr.datasets.load_glass()
     forest = mr.WeightedRandomForestClassifier(9, max_depth=2, voting=voting, random_state=0)
-    ballots, count = tables(explain.vote_text(forest.fit(data, y), data[100]))
-    by_pencil = [np.dot(ballots["weight"], ballots[f"ballot({c})"]) for c in forest.classes_]
-    assert count["sum of weight*ballot"] == approx(by_pencil, abs=2e-3)
+    votes, count = tables(explain.vote_text(forest.fit(data, y), data[100]))
+    by_pencil = [np.dot(votes["weight"], votes[f"vote({c})"]) for c in forest.classes_]
+    assert count["sum of weight*vote"] == approx(by_pencil, abs=2e-3)
     assert count["share"] == printed(forest.predict_proba(data[[100]])[0])
 
 
@@ -324,7 +324,7 @@ def test_mistakes_get_plain_errors(tree):
         "expected 2 names": lambda: explain.tree_text(tree, names=["a"]),
         "expected one row": lambda: explain.path_text(tree, X),
         "exactly 2 columns": lambda: explain.plot_resampling(mr.SMOTE(), wide, Y),
-        "only WeightedSMOTE": lambda: explain.seed_weights_text(mr.SMOTE(), X, Y),
+        "makes no rows": lambda: explain.seed_weights_text(mr.RandomUnderSampler(), X, Y),
         "eval_set": lambda: explain.plot_learning_curves(mr.BoostedTreesRegressor().fit(X, Y)),
     }.items():
         with pytest.raises(ValueError, match=message):

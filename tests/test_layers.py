@@ -11,16 +11,15 @@ import minirisk as mr
 
 PACKAGE = Path(mr.__file__).parent
 LAYERS = [
-    *("version", "arrays", "files", "checks", "links", "parallel", "metrics", "base"),
-    *("neighbors", "preprocessing", "pca", "grey", "pipeline", "datasets"),
-    *("tree", "sampling", "forest", "boosting", "logistic", "evaluation"),
-    *("storage", "explain", "risk", "course", "cli", "__main__", "__init__"),
+    *("version", "textbook", "engine", "files", "checks", "metrics", "tables", "estimators"),
+    *("datasets", "evaluation", "explain", "risk", "explore", "course", "cli"),
+    *("__main__", "__init__"),
 ]
 # Each may be imported only inside a function, and only in these places.
 LAZY = {
     "matplotlib": ("explain/", "risk/report_plots.py"),
-    "sklearn": ("base.py",),
-    "openpyxl": ("risk/table.py",),
+    "sklearn": ("estimators/base.py",),
+    "openpyxl": ("tables/table.py",),
     "pytest": ("course/",),
 }
 
@@ -29,7 +28,7 @@ def imports_of(file):
     """Each imported name, and whether importing the file imports it."""
     tree = ast.parse(file.read_text(encoding="utf-8"))
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import | ast.ImportFrom):
+        if isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0):
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             yield from ((prefix + alias.name, node in tree.body) for alias in node.names)
 

@@ -27,7 +27,25 @@ def test_a_released_model_opens_whole(name, tmp_path):
     assert output == approx(np.array(RELEASED[name]["output"]), rel=1e-12)
     mr.save(model, tmp_path / "again.json")
     again, first = (json.loads(p.read_text()) for p in (tmp_path / "again.json", SAVED / name))
-    assert again["model"] == first["model"]
+    assert set(losses(first["model"], again["model"])) <= {"cost_ratio"}  # an unused one is None
+
+
+def losses(old, new, key=""):
+    """The keys whose old values are not in the new file."""
+    if isinstance(old, dict):
+        for key, value in old.items():
+            yield from losses(value, new.get(key, "absent"), key)
+    elif isinstance(old, list):
+        for pair in zip(old, new, strict=True):
+            yield from losses(*pair, key)
+    elif old != new:
+        yield key
+
+
+def test_a_released_forest_keeps_its_bags():
+    forest = mr.load(SAVED / "version1/forest.json")
+    unseen = [(forest.bag(tree) == 0).sum() for tree in range(len(forest.trees_))]
+    assert unseen == forest.oob_matrices_.sum(axis=(1, 2)).tolist()
 
 
 def test_every_public_estimator_is_in_a_released_file():
@@ -71,7 +89,7 @@ def test_a_foreign_file_is_refused(path, content):
 @pytest.mark.parametrize(
     "change, cause",
     [
-        (lambda d: d.update(version=2), "newer format version 2"),
+        (lambda d: d.update(version=3), "newer format version 3"),
         (lambda d: d.update(version="1"), "no format version '1'"),
         (lambda d: d["model"].update(type="Path"), "'Path' is missing or unknown"),
         (lambda d: d["model"]["fitted"].pop("tree_"), "damaged"),

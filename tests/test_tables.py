@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from minirisk.risk import prepare, read_table, table
-from minirisk.risk.columns import read_numbers
-from minirisk.risk.periods import read_periods
+from minirisk.risk import prepare, read_table
+from minirisk.tables import table
+from minirisk.tables.columns import read_numbers
+from minirisk.tables.periods import read_periods
 
 NAN = np.nan
 CLEAN = "debt/equity [%],资产,sector,status\n0.5,1200,bank,ok\n1.25,,mine,bad\n-3,45,bank,ok\n"

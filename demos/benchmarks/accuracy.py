@@ -13,9 +13,9 @@ import numpy as np
 from credit_files import FILES, study_of
 
 from minirisk import EarlyWarningModel, risk
+from minirisk.estimators.parallel import process_pool
 from minirisk.evaluation import cross_validate, stratified_folds, summarise
 from minirisk.explain.text import format_table
-from minirisk.parallel import process_pool
 
 try:
     from sklearn.ensemble import RandomForestClassifier

@@ -13,7 +13,7 @@ import numpy as np
 from minirisk.course.grafting import library_module, load_answer, standing_in
 from minirisk.course.places import IS_REFERENCE, MATERIALS
 from minirisk.course.syllabus import Exercise
-from minirisk.pca import stable_signs
+from minirisk.textbook.pca import stable_signs
 
 Case = tuple[tuple[Any, ...], Any]  # arguments, and what the library makes of them
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from minirisk.arrays import Floats, one_hot
-from minirisk.tree.criteria import Gini, SecondOrder, SquaredError
+from minirisk.engine.arrays import Floats, one_hot
+from minirisk.engine.criteria import Gini, SecondOrder, SquaredError
 
 N_CASES = 12
 Arguments = tuple[Any, ...]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from minirisk.arrays import Array, Floats, Ints, distinct, one_hot
+from minirisk.engine.arrays import Array, Floats, Ints, distinct, one_hot
 
 FOLDER = Path(__file__).parent
 

@@ -5,11 +5,11 @@ All three must be learnt from predictions of rows that the model had not seen.
 
 import numpy as np
 
-from minirisk.arrays import Bools, Floats
-from minirisk.links import logit, sigmoid
-from minirisk.logistic import LogisticRegression
+from minirisk.engine.arrays import Bools, Floats
+from minirisk.estimators.logistic import LogisticRegression
 from minirisk.metrics.confusion import g_mean, kappa
 from minirisk.metrics.scores import sweep
+from minirisk.textbook.logistic import logit, sigmoid
 
 GRADES = "ABCDE"
 MIN_SLOPE = 0.01

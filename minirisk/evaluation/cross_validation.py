@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minirisk.arrays import Array, Bools, Floats, Ints
-from minirisk.base import clone, fit_with_groups
-from minirisk.checks import check_groups, check_table, check_vector
+from minirisk.checks import check_groups, check_vector
+from minirisk.engine.arrays import Array, Bools, Floats, Ints
+from minirisk.estimators.base import clone, fit_with_groups
+from minirisk.estimators.frames import as_table, take_rows
 from minirisk.evaluation.splits import Fold
 from minirisk.metrics import roc_auc_score
 
@@ -43,7 +44,7 @@ def cross_validate(
     `importances` names models for which to shuffle each of some sets of columns, and see what the
     test AUC loses. `executor` is any `concurrent.futures` one. `progress` is told (done, total).
     """
-    X = check_table(X, allow_nan=True)
+    X = as_table(X)
     y = check_vector(y, len(X))
     if not np.isin(y, (0, 1)).all():
         raise ValueError("y must be 0/1 or bool, with 1 the risky class; try y == 'your label'")
@@ -64,18 +65,23 @@ def cross_validate(
 def _run_fold(X: Floats, y: Ints, groups: Ints | None, job: tuple[Any, Fold, Any]) -> Predictions:
     model, (train, test), column_sets = job
     firms = None if groups is None else groups[train]
-    model = fit_with_groups(clone(model), X[train], y[train], firms)
-    probability, threshold = model.predict_proba(X[test])[:, 1], getattr(model, "threshold_", 0.5)
+    model = fit_with_groups(clone(model), take_rows(X, train), y[train], firms)
+    probability, threshold = (
+        model.predict_proba(take_rows(X, test))[:, 1],
+        getattr(model, "threshold_", 0.5),
+    )
     warning = probability >= threshold if hasattr(model, "threshold_") else probability > threshold
     grade = model.grade_of(probability) if hasattr(model, "grade_of") else None
-    importance = None if column_sets is None else _auc_drops(model, X[test], y[test], column_sets)
+    importance = (
+        None if column_sets is None else _auc_drops(model, take_rows(X, test), y[test], column_sets)
+    )
     return Predictions(test, probability, warning, threshold, grade, importance)
 
 
 def _auc_drops(model: Any, X: Floats, y: Ints, column_sets: Sequence[Ints]) -> Floats:
     rng = np.random.default_rng(0)
     rows = rng.permutation(len(X))[:ROWS_FOR_IMPORTANCE]
-    X, y = X[rows], y[rows]
+    X, y = np.asarray(X)[rows], y[rows]
 
     def auc_with_shuffled(columns: Ints) -> float:
         changed = X.copy()

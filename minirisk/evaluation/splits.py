@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minirisk.arrays import Array, Ints, distinct
 from minirisk.checks import (
     Seed,
     check_classes,
@@ -15,6 +14,7 @@ from minirisk.checks import (
     check_two_classes,
     check_vector,
 )
+from minirisk.engine.arrays import Array, Ints, distinct
 
 
 class Fold(NamedTuple):

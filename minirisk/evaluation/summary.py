@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minirisk.arrays import Array, Bools, Floats, Ints, ratio
 from minirisk.checks import Seed, check_choice, check_count, check_groups, check_seed, check_vector
+from minirisk.engine.arrays import Array, Bools, Floats, Ints, ratio
 from minirisk.evaluation.cross_validation import Predictions
 from minirisk.metrics.confusion import count_pairs, g_mean, kappa, recall, specificity
 from minirisk.metrics.scores import Ranking, auc

@@ -7,23 +7,22 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from minirisk.arrays import Floats, Ints
-from minirisk.base import clone
-from minirisk.boosting.booster import Round, boosting_step, tree_penalty
-from minirisk.boosting.estimators import BoostedTrees
-from minirisk.boosting.losses import Loss
+from minirisk.engine.arrays import Floats, Ints
+from minirisk.engine.trees import LEAF
+from minirisk.estimators.base import clone
+from minirisk.estimators.boosting import Booster, Round
+from minirisk.estimators.losses import Loss
 from minirisk.explain.style import COLOURS, axes, class_style, finish
 from minirisk.explain.text import format_head, format_table, names_for
 from minirisk.explain.trees import nodes_text
-from minirisk.tree.criteria import leaf_weight
-from minirisk.tree.nodes import LEAF
+from minirisk.textbook.boosting import boosting_step, leaf_weight, tree_penalty
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 def rounds_text(
-    model: BoostedTrees,
+    model: Booster,
     X: Any,
     y: Any,
     n_rounds: int = 1,
@@ -33,7 +32,7 @@ def rounds_text(
 ) -> str:
     """Run the first rounds on a copy of the model: each row's g and h, the tree, the objective."""
     model = clone(model)
-    rounds = islice(model.rounds(X, y), n_rounds)
+    rounds = islice(model._boost(*model._prepare(X, y, None)), n_rounds)
     X = model._check_table(X)
     names = names_for(X.shape[1], names, model)
     parts = []
@@ -55,14 +54,14 @@ def _rows_text(round_: Round, output: int, X: Floats, max_rows: int | None) -> s
     return format_head(["row", "y", "margin", "g", "h", "leaf", "new margin"], rows, max_rows)
 
 
-def _objective_text(model: BoostedTrees, round_: Round, leaves: Ints) -> str:
+def _objective_text(model: Booster, round_: Round, leaves: Ints) -> str:
     """The tree is chosen as if it were added whole. Only then is it shrunk."""
 
     def loss(margin: Floats) -> float:
-        return float((round_.weights * model.loss_.value(round_.y, margin)).sum())
+        return float((round_.weights * round_.loss.value(round_.y, margin)).sum())
 
     trees = round_.trees
-    whole = loss(boosting_step(round_.margin, trees.value, leaves, 1.0))
+    whole = loss(boosting_step(round_.margin, trees.value[leaves], 1.0))
     penalty = tree_penalty(
         trees.value[trees.feature == LEAF], model.gamma, model.reg_lambda, model.reg_alpha
     )
@@ -92,9 +91,7 @@ def plot_taylor(loss: Loss, y: Any, margin: Any, *, ax: Axes | None = None) -> A
     return finish(ax, "leaf weight w", "summed loss of the leaf's rows")
 
 
-def plot_learning_curves(
-    model: BoostedTrees, labels: Any = None, *, ax: Axes | None = None
-) -> Axes:
+def plot_learning_curves(model: Booster, labels: Any = None, *, ax: Axes | None = None) -> Axes:
     """The mean loss after each round on each pair of the `eval_set` that `fit` was given."""
     if not len(getattr(model, "eval_losses_", [])):
         raise ValueError("there are no losses to draw; call fit(X, y, eval_set=[(X, y), ...])")

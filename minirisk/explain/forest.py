@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from minirisk.estimators.forest import RandomForestClassifier
+from minirisk.estimators.importance import OobErrors
 from minirisk.explain.metrics import kappa_text
 from minirisk.explain.style import axes, class_style, finish
 from minirisk.explain.text import format_cell, format_head, format_table, names_for
 from minirisk.explain.trees import check_tree, one_row
-from minirisk.forest.bagging import RandomForestClassifier
-from minirisk.forest.importance import OobErrors
-from minirisk.forest.votes import vote_shares, weighted_vote
 from minirisk.metrics import kappa
+from minirisk.textbook.forest import vote_shares, weighted_vote
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,17 +52,17 @@ def _listed(title: str, rows: list[int], max_rows: int | None) -> str:
 
 
 def vote_text(forest: RandomForestClassifier, row: Any, *, max_rows: int | None = 20) -> str:
-    """Each tree's ballot on one row, and the weighted count of all of them."""
+    """Each tree's vote on one row, and the weighted count of all of them."""
     x = one_row(forest, row)
     leaves = forest.trees_.router.leaves(x[None])
-    ballots, weights = forest._ballots[:, leaves], forest.tree_weights_
-    support = weighted_vote(ballots, weights)
-    each = ([tree, weight, *ballots[:, tree, 0]] for tree, weight in enumerate(weights))
-    header = ["tree", "weight", *(f"ballot({label})" for label in forest.classes_)]
+    votes, weights = forest._node_votes()[:, leaves], forest.tree_weights_
+    support = weighted_vote(votes, weights)
+    each = ([tree, weight, *votes[:, tree, 0]] for tree, weight in enumerate(weights))
+    header = ["tree", "weight", *(f"vote({label})" for label in forest.classes_)]
     count = zip(forest.classes_, support[:, 0], vote_shares(support)[0])
     return (
         f"{format_head(header, each, max_rows)}\n\n"
-        f"{format_table(['class', 'sum of weight*ballot', 'share'], count)}"
+        f"{format_table(['class', 'sum of weight*vote', 'share'], count)}"
     )
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from minirisk.explain.text import format_cell, format_head, format_table, names_for
-from minirisk.grey import GreyAnalysis
+from minirisk.textbook.grey import GreyAnalysis
 
 
 def grey_text(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from minirisk.checks import check_vector
+from minirisk.estimators.pca import PCA
 from minirisk.explain.style import (
     COLOURS,
     GREY,
@@ -17,7 +18,7 @@ from minirisk.explain.style import (
     two_columns,
 )
 from minirisk.explain.text import format_table, names_for
-from minirisk.pca import PCA, covariance
+from minirisk.textbook.pca import covariance
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

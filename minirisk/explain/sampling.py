@@ -5,9 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from minirisk.base import clone
 from minirisk.checks import check_vector
+from minirisk.engine.neighbors import distance_sums
+from minirisk.estimators.base import clone
+from minirisk.estimators.sampler import Sampler
+from minirisk.estimators.smote import Interpolator, WeightedSMOTE
 from minirisk.explain.style import (
     COLOURS,
     GREY,
@@ -18,27 +22,34 @@ from minirisk.explain.style import (
     two_columns,
 )
 from minirisk.explain.text import format_head, names_for
-from minirisk.sampling.sampler import Sampler
-from minirisk.sampling.smote import Interpolator
-from minirisk.sampling.weighted_smote import WeightedSMOTE
+from minirisk.textbook.smote import seed_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def seed_weights_text(sampler: WeightedSMOTE, X: Any, y: Any, *, max_rows: int | None = 20) -> str:
-    """Weighted SMOTE's table for each class that grows: D, ND, RND, W and the rows made.
+def seed_weights_text(
+    sampler: Interpolator, X: ArrayLike, y: ArrayLike, *, max_rows: int | None = 20
+) -> str:
+    """For each class that grows, each seed's weight W and the rows that it made.
 
-    D is in standard deviations, unless the sampler has `standardize=False`.
+    Weighted SMOTE also shows D, ND and RND. D is in standard deviations, unless the sampler has
+    `standardize=False`.
     """
-    if not isinstance(sampler, WeightedSMOTE):
-        raise ValueError(f"only WeightedSMOTE has this table, not {type(sampler).__name__}")
-    sampler, y = clone(sampler).fit(X, y), check_vector(y)
-    made, parts = np.bincount(sampler.seeds_, minlength=len(y)), []
-    for label, table in sampler.seed_tables_.items():
-        members = (y == label).nonzero()[0]
-        rows = zip(members, *table, made[members])
-        text = format_head(["row", *table._fields, "rows made"], rows, max_rows)
+    if not isinstance(sampler, Interpolator):
+        raise ValueError(f"a {type(sampler).__name__} makes no rows, so it has no seed weights")
+    sampler = clone(sampler).fit(X, y)
+    labels = check_vector(y)
+    made = np.bincount(sampler.seeds_, minlength=len(labels))
+    parts = []
+    for label in sampler.k_neighbors_:
+        members = (labels == label).nonzero()[0]
+        working = {"W": sampler.seed_weights_[members]}
+        if type(sampler) is WeightedSMOTE:
+            points, _ = sampler._points(sampler._as_numbers(X)[0], members, members)
+            working = seed_table(distance_sums(points))._asdict()
+        rows = zip(members, *working.values(), made[members])
+        text = format_head(["row", *working, "rows made"], rows, max_rows)
         parts.append(f"class {label}: {made[members].sum()} new rows\n{text}")
     return "\n\n".join(parts) or "no class needs new rows"
 
@@ -48,7 +59,7 @@ def new_rows_text(
 ) -> str:
     """Each new row, with the row numbers of its seed and partner, and the step u between them."""
     sampler = clone(sampler)
-    new = sampler.fit_resample(X, y)[0][len(sampler.sample_indices_) :]
+    new = np.asarray(sampler.fit_resample(X, y)[0])[len(sampler.sample_indices_) :]
     header = ["seed", "partner", "u", *names_for(new.shape[1], names, sampler)]
     return format_head(
         header, zip(sampler.seeds_, sampler.partners_, sampler.steps_, *new.T), max_rows
@@ -60,7 +71,7 @@ def plot_resampling(
 ) -> Axes:
     """The rows of a two-column table: kept, dropped and new, with a line from seed to partner."""
     ax, sampler = axes(ax), clone(sampler)
-    table, labels = sampler.fit_resample(X, y)
+    table, labels = map(np.asarray, sampler.fit_resample(X, y))
     X, kept = two_columns(X), sampler.sample_indices_
     if len(dropped := np.delete(X, kept, axis=0)):
         scatter(ax, dropped, facecolor="none", edgecolor=GREY, label="dropped")

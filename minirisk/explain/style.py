@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from minirisk.arrays import Array, Floats
 from minirisk.checks import check_table
+from minirisk.engine.arrays import Array, Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from minirisk.checks import check_vector
+from minirisk.engine.criteria import ClassCriterion
+from minirisk.engine.pruning import PruningPath
+from minirisk.engine.trees import LEAF, Trees
 from minirisk.explain.style import (
     GREY,
     axes,
@@ -18,10 +21,8 @@ from minirisk.explain.style import (
     two_columns,
 )
 from minirisk.explain.text import display_width, format_cell, names_for
+from minirisk.explain.textbook_trees import as_estimator
 from minirisk.explain.trees import one_tree, output, sides, split_at, sum_titles, sums_of, walk
-from minirisk.tree.criteria import ClassCriterion
-from minirisk.tree.nodes import LEAF, Trees
-from minirisk.tree.pruning import PruningPath
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,6 +32,7 @@ def plot_tree(
     model: Any, tree: int = 0, *, names: Any = None, max_depth: int = 3, ax: Axes | None = None
 ) -> Axes:
     """The top of a tree. A row goes left where the answer is yes."""
+    model = as_estimator(model, 1 if names is None else len(names))
     nodes = one_tree(model, tree)
     names = names_for(model.n_features_in_, names, model)
     places = _places(nodes, max_depth)

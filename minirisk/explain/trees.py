@@ -1,28 +1,39 @@
 """A fitted tree as text. It may stand alone, or be one of a forest's or a booster's."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from minirisk.arrays import Floats
+from minirisk.engine.arrays import Bools, Floats
+from minirisk.engine.criteria import ClassCriterion, SecondOrder
+from minirisk.engine.pruning import PruningPath
+from minirisk.engine.trees import LEAF, Trees
 from minirisk.explain.text import format_table, names_for
-from minirisk.tree.criteria import ClassCriterion, SecondOrder
-from minirisk.tree.nodes import LEAF, Trees
-from minirisk.tree.pruning import PruningPath
-from minirisk.tree.textbook import Split
+from minirisk.explain.textbook_trees import TextbookModel, as_estimator
 
 LARGEST_THRESHOLD = 1e300  # a split above this one sends every known value left
 
 
+class Split(NamedTuple):
+    feature: int
+    threshold: float
+    missing_left: bool
+
+    def goes_left(self, X: Floats) -> Bools:
+        x = X[:, self.feature]
+        return np.where(np.isnan(x), self.missing_left, x <= self.threshold)
+
+
 def tree_text(model: Any, tree: int = 0, *, names: Any = None, max_depth: int | None = None) -> str:
     """Every node: the branch that leads to it, its sums, its split's gain and its prediction."""
+    model = as_estimator(model, 1 if names is None else len(names))
     nodes = one_tree(model, tree)
     return nodes_text(model, nodes, names_for(model.n_features_in_, names, model), max_depth)
 
 
 def nodes_text(model: Any, tree: Trees, names: list[str], max_depth: int | None = None) -> str:
-    branches, rows = branch_texts(tree, names), []
+    branches, rows = branch_texts(model, tree, names), []
     for node, depth in walk(tree, max_depth):
         gain = None if tree.feature[node] == LEAF else tree.gain[node]
         branch = "| " * max(depth - 1, 0) + branches[node]
@@ -34,9 +45,10 @@ def nodes_text(model: Any, tree: Trees, names: list[str], max_depth: int | None 
 
 def path_text(model: Any, row: Any, tree: int = 0, *, names: Any = None) -> str:
     """The questions that one row is asked on its way from the root to a leaf."""
+    model = as_estimator(model, np.size(row))
     nodes, x = one_tree(model, tree), one_row(model, row)
     names = names_for(len(x), names, model)
-    branches, path = branch_texts(nodes, names), nodes.router.path(x)
+    branches, path = branch_texts(model, nodes, names), nodes.router.path(x)
     asked = [None, *(x[nodes.feature[node]] for node in path[:-1])]
     rows = [
         [node, branches[node], value, *sums_of(nodes, node), output(model, nodes, node)]
@@ -101,13 +113,14 @@ def sides(split: Split, names: list[str], digits: int = 8) -> tuple[str, str]:
     return f"{name} <= {split.threshold:.{digits}g}", f"{name} > {split.threshold:.{digits}g}"
 
 
-def branch_texts(tree: Trees, names: list[str]) -> list[str]:
+def branch_texts(model: Any, tree: Trees, names: list[str]) -> list[str]:
     """The condition that leads to each node. A * marks the side that takes missing values."""
     branches = ["all rows"] * len(tree.left)
     for node in tree.splits:
         split, left = split_at(tree, node), tree.left[node]
         branches[left : left + 2] = sides(split, names)
-        branches[left if split.missing_left else left + 1] += " *"
+        if not isinstance(model, TextbookModel):
+            branches[left if split.missing_left else left + 1] += " *"
     return branches
 
 

@@ -1,21 +1,27 @@
 """Metrics of scores and probabilities. Tied scores move together, so row order never matters."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from minirisk.arrays import Array, Bools, Floats, distinct, ratio, starts_a_run
 from minirisk.checks import check_numbers, check_vector, check_weights
+from minirisk.engine.arrays import Array, Bools, Floats, distinct, ratio, starts_a_run
 from minirisk.metrics.labels import is_positive
+from minirisk.textbook.metrics import area_under
 
 
-def auc(x: Floats, y: Floats) -> float:
-    """The area under the points (x, y), in order of rising x, joined by straight lines.
-
-    area = Σ (x[i+1] - x[i]) · (y[i] + y[i+1]) / 2
-    """
-    x, y = np.asarray(x), np.asarray(y)
-    return float(((x[1:] - x[:-1]) * (y[:-1] + y[1:])).sum() / 2)
+def auc(x: ArrayLike, y: ArrayLike) -> float:
+    """The area under the points (x, y), joined by straight lines. x may rise or fall, not both."""
+    across, up = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    if across.ndim != 1 or across.shape != up.shape:
+        raise ValueError(f"x and y must be equally long, not {across.shape} and {up.shape}")
+    steps = np.diff(across)
+    if not (steps < 0).any():
+        return area_under(across, up)
+    if (steps > 0).any():
+        raise ValueError("x both rises and falls; for labels and scores, use roc_auc_score")
+    return area_under(across[::-1], up[::-1])
 
 
 class Sweep(NamedTuple):
@@ -75,7 +81,7 @@ def sweep(positive: Bools, scores: Floats, weights: Floats | None = None) -> Swe
 
 
 def _checked(
-    y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any
+    y_true: ArrayLike, y_score: ArrayLike, pos_label: object, sample_weight: ArrayLike | None
 ) -> tuple[Bools, Floats, Floats | None]:
     classes, codes = distinct(check_vector(y_true, name="y_true"))
     scores = check_numbers(y_score, len(codes), "y_score")
@@ -84,7 +90,11 @@ def _checked(
 
 
 def roc_curve(
-    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: object = None,
+    sample_weight: ArrayLike | None = None,
 ) -> tuple[Floats, Floats, Floats]:
     """False-positive rates, true-positive rates and thresholds, with no point dropped."""
     swept = sweep(*_checked(y_true, y_score, pos_label, sample_weight))
@@ -92,7 +102,11 @@ def roc_curve(
 
 
 def precision_recall_curve(
-    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: object = None,
+    sample_weight: ArrayLike | None = None,
 ) -> tuple[Floats, Floats, Floats]:
     """Precisions, recalls and thresholds, by rising threshold."""
     swept = sweep(*_checked(y_true, y_score, pos_label, sample_weight))
@@ -100,26 +114,42 @@ def precision_recall_curve(
 
 
 def roc_auc_score(
-    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: object = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """The chance that a positive outscores a negative, with a tie counting half."""
-    return auc(*sweep(*_checked(y_true, y_score, pos_label, sample_weight)).roc())
+    return area_under(*sweep(*_checked(y_true, y_score, pos_label, sample_weight)).roc())
 
 
 def average_precision_score(
-    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: object = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     return sweep(*_checked(y_true, y_score, pos_label, sample_weight)).average_precision()
 
 
 def ks_score(
-    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: object = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     return sweep(*_checked(y_true, y_score, pos_label, sample_weight)).ks()
 
 
 def brier_score_loss(
-    y_true: Any, y_proba: Any, *, pos_label: Any = None, sample_weight: Any = None
+    y_true: ArrayLike,
+    y_proba: ArrayLike,
+    *,
+    pos_label: object = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """The mean of (probability - outcome)²."""
     positive, probability, weights = _checked(y_true, y_proba, pos_label, sample_weight)

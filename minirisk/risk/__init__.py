@@ -6,5 +6,5 @@ from minirisk.risk.outputs import write_outputs
 from minirisk.risk.recipes import RECIPES, make_recipe
 from minirisk.risk.scoring import as_csv, score
 from minirisk.risk.study import Study, prepare
-from minirisk.risk.table import Table, read_table
 from minirisk.risk.training import Results, train
+from minirisk.tables.table import Table, read_table

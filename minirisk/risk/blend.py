@@ -5,16 +5,16 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from minirisk.arrays import Floats, Ints
-from minirisk.base import Classifier, clone, fit_with_groups
 from minirisk.checks import Seed, check_groups, check_two_classes
+from minirisk.engine.arrays import Floats, Ints
+from minirisk.estimators.base import Classifier, clone, fit_with_groups
+from minirisk.estimators.forest import RandomForestClassifier
+from minirisk.estimators.logistic import LogisticRegression
+from minirisk.estimators.losses import class_probabilities
+from minirisk.estimators.pipeline import Pipeline
 from minirisk.evaluation.calibration import log_odds
 from minirisk.evaluation.cross_validation import cross_validate
 from minirisk.evaluation.splits import Fold, stratified_folds
-from minirisk.forest.bagging import RandomForestClassifier
-from minirisk.links import class_probabilities
-from minirisk.logistic import LogisticRegression
-from minirisk.pipeline import Pipeline
 
 INNER_FOLDS = 3
 

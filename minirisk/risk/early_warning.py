@@ -5,8 +5,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from minirisk.arrays import Array, Floats, Ints
-from minirisk.base import Classifier, fit_with_groups
 from minirisk.checks import (
     Seed,
     check_choice,
@@ -15,6 +13,8 @@ from minirisk.checks import (
     check_seed,
     check_two_classes,
 )
+from minirisk.engine.arrays import Array, Floats, Ints
+from minirisk.estimators.base import Classifier, all_or_nothing, fit_with_groups
 from minirisk.evaluation.calibration import (
     GRADES,
     apply_platt,
@@ -25,31 +25,36 @@ from minirisk.evaluation.calibration import (
 from minirisk.evaluation.splits import stratified_folds
 from minirisk.metrics.labels import is_positive
 from minirisk.risk.blend import INNER_FOLDS, held_out_scores
-from minirisk.risk.layout import Layout
 from minirisk.risk.recipes import make_recipe
+from minirisk.tables.layout import Layout
 
 
 @dataclass(eq=False, repr=False)
 class EarlyWarningModel(Classifier):
-    """`tune_for` is "kappa", "g_mean", or "cost", where a miss costs `cost_ratio` false alarms.
+    """A recipe with calibrated probabilities, a tuned threshold and risk grades.
 
-    The risky class is `pos_label`: by default 1 if the labels are 0/1, and otherwise the rarer one.
+    recipe: the name of the model, from `risk.RECIPES`.
+    tune_for: what the threshold is tuned for: "kappa", "g_mean" or "cost". None is "cost" if there
+        is a `cost_ratio`, and otherwise "kappa".
+    cost_ratio: how many false alarms one missed firm costs. With tune_for="cost", None is 5.
+    pos_label: the risky label.
+    random_state: a seed or a generator for the random draws.
     """
 
     recipe: str = "blend"
     _: KW_ONLY
-    tune_for: str = "kappa"
-    cost_ratio: float = 5.0
+    tune_for: str | None = None
+    cost_ratio: float | None = None
     pos_label: Any = None
     random_state: Seed = None
 
     allows_nan: ClassVar[bool] = True
     multi_class: ClassVar[bool] = False
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """With `groups`, the predictions that it calibrates on are of unseen firms."""
-        check_choice("tune_for", self.tune_for, ("kappa", "g_mean", "cost"))
-        cost_ratio = check_number("cost_ratio", self.cost_ratio, positive=True)
+        goal, cost_ratio = self._goal()
         X, rng = self._check_fit_table(X), check_seed(self.random_state)
         self.classes_, codes = check_two_classes(y, len(X))
         risky = self._risky_class(np.bincount(codes))
@@ -60,10 +65,23 @@ class EarlyWarningModel(Classifier):
         scores = held_out_scores(self.model_, X, y, groups, folds)
         self.risky_, self.platt_ = risky, fit_platt(scores, positive)
         probabilities = apply_platt(scores, self.platt_)
-        self.threshold_ = best_threshold(probabilities, positive, self.tune_for, cost_ratio)
+        self.threshold_ = best_threshold(probabilities, positive, goal, cost_ratio)
         self.grade_edges_ = grade_edges(probabilities, self.threshold_)
         self.layout_: Layout | None = None  # `train` records here how a table's columns became X
         return self
+
+    def _goal(self) -> tuple[str, float]:
+        """What the threshold is tuned for, and how many false alarms a miss costs."""
+        usual = "kappa" if self.cost_ratio is None else "cost"
+        goal = usual if self.tune_for is None else self.tune_for
+        check_choice("tune_for", goal, ("kappa", "g_mean", "cost"))
+        if self.cost_ratio is None:
+            return goal, 5.0
+        if goal != "cost":
+            raise ValueError(
+                f"cost_ratio has no effect with tune_for={goal!r}; leave one of them out"
+            )
+        return goal, check_number("cost_ratio", self.cost_ratio, positive=True)
 
     def _risky_class(self, counts: Ints) -> int:
         if self.pos_label is None and self.classes_.tolist() != [0, 1]:

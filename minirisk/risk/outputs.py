@@ -6,12 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from minirisk.estimators.storage import to_json
 from minirisk.evaluation import Estimate, Summary
 from minirisk.files import write_whole
 from minirisk.risk.describe import protocol
 from minirisk.risk.report import render_report
 from minirisk.risk.training import Results
-from minirisk.storage import to_json
 from minirisk.version import __version__
 
 

@@ -7,21 +7,19 @@ missing flags, and ranks in place of the heavy-tailed ratios.
 from collections.abc import Callable
 from typing import Any
 
-from minirisk.base import clone
-from minirisk.boosting.estimators import BoostedTreesClassifier
 from minirisk.checks import Seed, check_choice, check_seed
-from minirisk.forest.bagging import RandomForestClassifier
-from minirisk.forest.kappa_weights import WeightedRandomForestClassifier
-from minirisk.grey import GreyRelationalSelector
-from minirisk.logistic import LogisticRegression
-from minirisk.pca import PCA
-from minirisk.pipeline import Pipeline
-from minirisk.preprocessing import MedianImputer, RankScaler
+from minirisk.estimators.base import clone
+from minirisk.estimators.boosting import BoostedTreesClassifier
+from minirisk.estimators.forest import RandomForestClassifier, WeightedRandomForestClassifier
+from minirisk.estimators.grey import GreyRelationalSelector
+from minirisk.estimators.logistic import LogisticRegression
+from minirisk.estimators.pca import PCA
+from minirisk.estimators.pipeline import Pipeline
+from minirisk.estimators.preprocessing import MedianImputer, RankScaler
+from minirisk.estimators.random_balance import AdaptiveRandomBalance, RandomBalanceClassifier
+from minirisk.estimators.smote import SMOTE, WeightedSMOTE
+from minirisk.estimators.tree import DecisionTreeClassifier
 from minirisk.risk.blend import Blend
-from minirisk.sampling.random_balance import AdaptiveRandomBalance, RandomBalanceClassifier
-from minirisk.sampling.smote import SMOTE
-from minirisk.sampling.weighted_smote import WeightedSMOTE
-from minirisk.tree.cart import DecisionTreeClassifier
 
 
 def _on_ranks(*steps: tuple[str, Any]) -> Pipeline:

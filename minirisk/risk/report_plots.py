@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from minirisk.arrays import Bools, Floats
+from minirisk.engine.arrays import Bools, Floats
 from minirisk.evaluation import Predictions
 from minirisk.explain.style import COLOURS
 from minirisk.metrics.scores import sweep

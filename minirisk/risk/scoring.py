@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from minirisk.arrays import Floats, blocks
+from minirisk.engine.arrays import Floats, blocks
 from minirisk.files import as_text_cell
 from minirisk.risk.early_warning import EarlyWarningModel
-from minirisk.risk.layout import Layout
-from minirisk.risk.table import Table
+from minirisk.tables.layout import Layout
+from minirisk.tables.table import Table
 
 N_REASONS = 3
 

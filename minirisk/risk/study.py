@@ -5,22 +5,22 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from minirisk.arrays import Floats, Ints
 from minirisk.checks import check_count
+from minirisk.engine.arrays import Floats, Ints
 from minirisk.evaluation.splits import labels_ahead
-from minirisk.risk.columns import read_categories
-from minirisk.risk.features import (
+from minirisk.tables.columns import read_categories
+from minirisk.tables.features import (
     MAX_CATEGORIES,
     learn_indicator,
     read_column,
     why_a_name,
     why_useless,
 )
-from minirisk.risk.identifiers import PERIOD_NAME, Column, find_panel
-from minirisk.risk.labels import UNKNOWN, read_labels
-from minirisk.risk.layout import Layout
-from minirisk.risk.periods import MONTH_NAME, QUARTER_NAME, read_periods, with_years
-from minirisk.risk.table import Table
+from minirisk.tables.identifiers import PERIOD_NAME, Column, find_panel
+from minirisk.tables.labels import UNKNOWN, read_labels
+from minirisk.tables.layout import Layout
+from minirisk.tables.periods import MONTH_NAME, QUARTER_NAME, read_periods, with_years
+from minirisk.tables.table import Table
 
 
 @dataclass(repr=False)

@@ -2,17 +2,23 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from minirisk import BoostedTreesClassifier, BoostedTreesRegressor
-from minirisk.boosting.booster import boosting_step, tree_penalty
-from minirisk.boosting.losses import (
+from minirisk import (
+    BoostedTreesClassifier,
+    BoostedTreesRegressor,
     LogisticLoss,
     SoftmaxLoss,
     SquaredLoss,
-    logistic_gradients,
-    softmax_gradients,
-    squared_gradients,
 )
-from minirisk.tree.criteria import leaf_weight, soft_threshold, structure_score
+from minirisk.textbook.boosting import (
+    boosting_step,
+    leaf_weight,
+    soft_threshold,
+    squared_gradients,
+    structure_score,
+    tree_penalty,
+)
+from minirisk.textbook.logistic import logistic_gradients
+from minirisk.textbook.softmax import softmax_gradients
 
 # StatQuest's dosage example. From a start of 0.5, g = 10.5, -6.5, -7.5, 7.5 and h = 1.
 DOSE, EFFECT = [[10], [20], [25], [35]], [-10, 7, 8, -7]
@@ -64,15 +70,12 @@ def test_soft_threshold():
 
 
 def test_boosting_step():
-    # Rows end in nodes 2, 1, 2, whose weights are 7 and -10: 0.5 + 2.1, 0.5 - 3, 1 + 2.1
+    # The rows end in leaves of weight 7, -10 and 7: 0.5 + 2.1, 0.5 - 3, 1 + 2.1
     margin = np.array([0.5, 0.5, 1])
-    assert boosting_step(margin, np.array([0.0, -10, 7]), np.array([2, 1, 2]), 0.3) == approx(
-        [2.6, -2.5, 3.1]
-    )
+    assert boosting_step(margin, np.array([7.0, -10, 7]), 0.3) == approx([2.6, -2.5, 3.1])
     assert margin.tolist() == [0.5, 0.5, 1]
     # The booster's arrays are (outputs, rows): 1 + ½·4, 1 + ½·2 and 1 + ½·6, 1 + ½·6
-    leaves = np.array([[1, 0], [2, 2]])
-    assert boosting_step(np.ones((2, 2)), np.array([2.0, 4, 6]), leaves, 0.5) == approx(
+    assert boosting_step(np.ones((2, 2)), np.array([[4.0, 2], [6, 6]]), 0.5) == approx(
         np.array([[3, 2], [4, 4]])
     )
 

@@ -2,13 +2,13 @@ import numpy as np
 from pytest import approx
 
 from minirisk import RandomForestClassifier, mean_decrease_impurity, oob_permutation_importance
-from minirisk.forest.kappa_weights import MAX_KAPPA, kappa_weights
-from minirisk.forest.votes import bag_counts, vote_shares, weighted_vote
-from minirisk.links import logit
+from minirisk.estimators.bags import bag_counts
+from minirisk.textbook.forest import MAX_KAPPA, kappa_weights, vote_shares, weighted_vote
+from minirisk.textbook.logistic import logit
 
 # Three trees vote on two rows. Row 0 gets classes 0, 0, 1; row 1 gets 1, 0, 1.
 VOTES_FOR_1 = np.array([[0.0, 1], [0, 0], [1, 1]])
-BALLOTS = np.array([1 - VOTES_FOR_1, VOTES_FOR_1])
+VOTES = np.array([1 - VOTES_FOR_1, VOTES_FOR_1])
 
 
 def test_bag_counts():
@@ -20,7 +20,8 @@ def test_bag_counts():
 
 def test_vote_shares():
     # Row 0 has support 3 against 1, row 1 has 1 against 4; row 2 was never out of bag.
-    shares = vote_shares(np.array([[3.0, 1, 0], [1, 4, 0]]))
+    with np.errstate(invalid="ignore"):
+        shares = vote_shares(np.array([[3.0, 1, 0], [1, 4, 0]]))
     assert shares[:2] == approx(np.array([[0.75, 0.25], [0.2, 0.8]]))
     assert np.isnan(shares[2]).all()
 
@@ -39,10 +40,10 @@ def test_kappa_weights():  # eq. 13
 
 def test_weighted_vote():  # eqs. 7 and 8
     # Equal weights count votes: row 0 is 2 to 1 for class 0, and row 1 is 1 to 2.
-    assert weighted_vote(BALLOTS, np.ones(3)).tolist() == [[2, 1], [1, 2]]
+    assert weighted_vote(VOTES, np.ones(3)).tolist() == [[2, 1], [1, 2]]
     # With weights 1, 0.5, 2 the third tree outvotes the other two on row 0: 1.5 against 2.
-    assert weighted_vote(BALLOTS, np.array([1, 0.5, 2])).tolist() == [[1.5, 0.5], [2, 3]]
-    # Soft ballots on one row: 2·0.75 + 4·0.5 against 2·0.25 + 4·0.5
+    assert weighted_vote(VOTES, np.array([1, 0.5, 2])).tolist() == [[1.5, 0.5], [2, 3]]
+    # Soft votes on one row: 2·0.75 + 4·0.5 against 2·0.25 + 4·0.5
     soft = np.array([[[0.75], [0.5]], [[0.25], [0.5]]])
     assert weighted_vote(soft, np.array([2.0, 4])).tolist() == [[3.5], [2.5]]
 

@@ -2,7 +2,7 @@ import numpy as np
 from pytest import approx
 
 from minirisk import GreyRelationalSelector, grey_relational_analysis
-from minirisk.grey import grey_coefficients, grey_grades, min_max
+from minirisk.textbook.grey import grey_coefficients, grey_grades, min_max
 
 
 def test_min_max():

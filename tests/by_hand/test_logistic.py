@@ -2,7 +2,7 @@ import numpy as np
 from pytest import approx
 
 from minirisk import LogisticRegression
-from minirisk.logistic import newton_step
+from minirisk.textbook.logistic import newton_step
 
 
 def test_newton_step():

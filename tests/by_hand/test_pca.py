@@ -2,7 +2,7 @@ import numpy as np
 from pytest import approx
 
 from minirisk import PCA
-from minirisk.pca import components_for, covariance, principal_axes
+from minirisk.textbook.pca import components_for, covariance, principal_axes
 
 
 def test_covariance():

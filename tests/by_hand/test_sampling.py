@@ -2,10 +2,15 @@ import numpy as np
 from pytest import approx
 
 from minirisk import ADASYN, SMOTE, BorderlineSMOTE, RandomUnderSampler, WeightedSMOTE
-from minirisk.neighbors import distance_sums, nearest_others, squared_distances
-from minirisk.sampling.random_balance import allowed_sizes
-from minirisk.sampling.smote import apportion, interpolate
-from minirisk.sampling.weighted_smote import seed_table
+from minirisk.textbook.random_balance import allowed_sizes
+from minirisk.textbook.smote import (
+    apportion,
+    distance_sums,
+    interpolate,
+    nearest_others,
+    seed_table,
+    squared_distances,
+)
 
 LINE = np.array([[0.0], [1], [2], [3], [10]])
 

@@ -2,14 +2,14 @@ import numpy as np
 from pytest import approx
 
 from minirisk import DecisionTreeClassifier, DecisionTreeRegressor
-from minirisk.tree import textbook
-from minirisk.tree.criteria import Gini, SquaredError, entropy_score, gain, gini_score
-from minirisk.tree.pruning import link_strength
+from minirisk.engine.criteria import SquaredError
+from minirisk.textbook import cart
+from minirisk.textbook.cart import entropy_score, gain, gini_score, link_strength
 
 # Six firms.
 X = np.array([[1.0, 1], [2, 2], [1, 3], [2, 4], [1, 5], [2, 6]])
 Y = np.array([0, 0, 0, 1, 0, 1])
-CARRIED = np.array([1 - Y, Y], dtype=float)
+COUNTS = np.array([1 - Y, Y], dtype=float)
 
 
 def test_gini_score():
@@ -34,27 +34,27 @@ def test_gain():
 def test_best_split():
     # Parent 20/6. Column 1 cut at 1.5, 2.5, 3.5, 4.5, 5.5 scores 1 + 13/5, 2 + 2, 3 + 5/3,
     # 10/4 + 1, 17/5 + 1. Column 0 cut at 1.5 scores 3 + 5/3 too, and comes first.
-    assert textbook.best_split(X, CARRIED, Gini()) == (0, 1.5, False)
-    assert textbook.best_split(X[:, 1:], CARRIED, Gini()) == (0, 3.5, False)
-    assert isinstance(textbook.best_split(X, CARRIED, Gini()), textbook.Split)
-    assert textbook.best_split(X, CARRIED, Gini(), min_leaf=4) is None
+    assert cart.best_split(X, COUNTS, gini_score, [0, 1]) == approx((0, 1.5, 4 / 3))
+    assert cart.best_split(X, COUNTS, gini_score, [1]) == approx((1, 3.5, 4 / 3))
+    assert cart.best_split(np.ones((6, 1)), COUNTS, gini_score, [0]) is None
     # XOR: every split gains 0, and the first is taken.
     xor = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([[1.0, 0, 0, 1], [0, 1, 1, 0]])
-    assert textbook.best_split(*xor, Gini()) == (0, 0.5, False)
+    assert cart.best_split(*xor, gini_score, [0, 1]) == (0, 0.5, 0)
     # Another criterion: y = 1, 4, 9. The cut at 1.5 scores 1 + 13²/2, and that at 2.5, 5²/2 + 81.
-    x, carried = np.array([[1.0], [2], [3]]), np.array([[1.0, 4, 9], [1, 1, 1]])
-    assert textbook.best_split(x, carried, SquaredError()) == (0, 2.5, False)
+    x, statistics = np.array([[1.0], [2], [3]]), np.array([[1.0, 4, 9], [1, 1, 1]])
+    assert cart.best_split(x, statistics, SquaredError().score, [0])[:2] == (0, 2.5)
 
 
 def test_textbook_recursion():
     # Column 0 = 1 holds three good firms. The others are (2, good), (4, bad), (6, bad): cut at 3.
-    root = textbook.grow(X, CARRIED, Gini())
-    assert root.sums.tolist() == [4, 2] and root.split == (0, 1.5, False)
+    root = cart.fit(X, Y)
+    assert root.sums.tolist() == [4, 2] and root.split[:2] == (0, 1.5)
     assert root.left.sums.tolist() == [3, 0] and root.left.split is None
-    assert root.right.split == (1, 3.0, False)
+    assert root.right.split[:2] == (1, 3.0)
     assert root.right.left.sums.tolist() == [1, 0] and root.right.right.sums.tolist() == [0, 2]
-    assert textbook.grow(X, CARRIED, Gini(), max_depth=1).right.split is None
-    assert textbook.grow(X, CARRIED, Gini(), min_leaf=2).right.split is None
+    assert cart.fit(X, Y, max_depth=1).right.split is None
+    assert DecisionTreeClassifier(min_samples_leaf=2).fit(X, Y).get_n_leaves() == 2
+    assert DecisionTreeClassifier(min_samples_leaf=4).fit(X, Y).get_n_leaves() == 1
 
 
 def test_fast_tree_and_its_importances():

@@ -94,4 +94,5 @@ def test_data_frames_are_matched_by_name():
 def test_text_categories_in_a_data_frame():
     frame = pd.DataFrame({"debt": np.arange(12.0), "sector": ["bank"] * 8 + ["mine"] * 4})
     X, _ = mr.SMOTE(categorical_features=["sector"]).fit_resample(frame, [0] * 8 + [1] * 4)
-    assert X[12:, 1].tolist() == ["mine"] * 4 and all(8 <= x <= 11 for x in X[12:, 0])
+    assert X["sector"][12:].tolist() == ["mine"] * 4 and X["debt"][12:].between(8, 11).all()
+    assert X.dtypes.equals(frame.dtypes)

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import minirisk as mr
-from minirisk.neighbors import nearest_others
+from minirisk.engine.neighbors import nearest_others
 
 pytest.importorskip("sklearn")
 xgboost = pytest.importorskip("xgboost")

@@ -8,8 +8,8 @@ from pytest import approx
 
 import minirisk as mr
 from minirisk import metrics
+from minirisk.engine.neighbors import distance_sums, nearest_others
 from minirisk.evaluation import stratified_folds
-from minirisk.neighbors import distance_sums, nearest_others
 
 FAMILY = [mr.SMOTE, mr.WeightedSMOTE, mr.PCASMOTE, mr.BorderlineSMOTE, mr.ADASYN]
 family = pytest.mark.parametrize("kind", FAMILY)
@@ -272,7 +272,7 @@ def test_unregularised_boosting_stays_finite(method, sizes):
 
 @pytest.mark.parametrize("sampler", [None, mr.SMOTE()])
 def test_jobs_change_no_bit_and_no_global_state(sampler, monkeypatch):
-    monkeypatch.setattr(mr.forest.bagging, "ROWS_PER_BATCH", 400)
+    monkeypatch.setattr(mr.estimators.forest, "ROWS_PER_BATCH", 400)
     X, y = table(70, 30)
     state = np.random.get_state()[1].copy()  # noqa: NPY002
     one, two = (

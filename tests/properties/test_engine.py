@@ -1,13 +1,14 @@
-"""The fast grower against the textbook one, and the booster against its own objective."""
+"""The fast grower against brute force, and the booster against its own objective."""
 
 import numpy as np
 import pytest
 from pytest import approx
 
 import minirisk as mr
-from minirisk.boosting.booster import tree_penalty
-from minirisk.tree import histogram, sorted_scan, textbook
-from minirisk.tree.criteria import Entropy, Gini, SquaredError
+from minirisk.engine import histogram, sorted_scan
+from minirisk.engine.criteria import Entropy, Gini, SquaredError
+from minirisk.textbook.boosting import tree_penalty
+from tests.properties import brute_force
 
 
 def random_table(rng, n_rows=None):
@@ -33,7 +34,7 @@ def assert_same_tree(node, tree, at, X):
 
 
 @pytest.mark.parametrize("seed", range(120))
-def test_fast_tree_is_the_textbook_tree(seed, monkeypatch):
+def test_fast_tree_is_the_brute_force_tree(seed, monkeypatch):
     rng = np.random.default_rng(seed)
     monkeypatch.setattr(sorted_scan, "CELLS_PER_SCAN", rng.choice([1, 10**6]))
     X = random_table(rng)
@@ -43,24 +44,24 @@ def test_fast_tree_is_the_textbook_tree(seed, monkeypatch):
     limits = {"max_depth": depth, "min_samples_leaf": min_leaf}
     if seed % 3 == 2:
         fast, criterion = mr.DecisionTreeRegressor(**limits), SquaredError()
-        carried = np.array([w * (y - np.median(y)), w])
+        statistics = np.array([w * (y - np.median(y)), w])
     else:
         fast = mr.DecisionTreeClassifier(criterion=["gini", "entropy"][seed % 3], **limits)
-        criterion, carried = [Gini(), Entropy()][seed % 3], w * (y == np.unique(y)[:, None])
-    expected = textbook.grow(X, carried, criterion, depth, min_leaf)
+        criterion, statistics = [Gini(), Entropy()][seed % 3], w * (y == np.unique(y)[:, None])
+    expected = brute_force.grow(X, statistics, criterion, depth, min_leaf)
     assert_same_tree(expected, fast.fit(X, y, w).tree_, 0, X)
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_trees_grown_together_are_the_textbook_trees_of_their_bags(seed):
+def test_trees_grown_together_are_the_brute_force_trees_of_their_bags(seed):
     rng = np.random.default_rng(seed)
     X, y = random_table(rng, 40), rng.integers(2, size=40)
     forest = mr.RandomForestClassifier(4, max_features=None, random_state=seed).fit(X, y)
     for tree, root in enumerate(forest.trees_.roots):
         bag = forest.bag(tree)
-        carried = (bag * np.array([1.0 - y, y]))[:, bag > 0]
+        statistics = (bag * np.array([1.0 - y, y]))[:, bag > 0]
         assert_same_tree(
-            textbook.grow(X[bag > 0], carried, Gini()), forest.trees_, root, X[bag > 0]
+            brute_force.grow(X[bag > 0], statistics, Gini()), forest.trees_, root, X[bag > 0]
         )
 
 

@@ -1,1 +1,0 @@
-"""Gradient boosting on the regularised second-order objective (Chen & Guestrin, 2016)."""

@@ -1,1 +1,0 @@
-"""Bagged trees, and the kappa-weighted vote of Qu & Ji."""

@@ -1,1 +1,0 @@
-"""Change the class balance: make rows between minority neighbours, or drop majority rows."""

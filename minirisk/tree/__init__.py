@@ -1,1 +1,0 @@
-"""One tree engine for CART, the forest and the booster. Read `criteria`, then `textbook`."""
