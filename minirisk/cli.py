@@ -13,7 +13,7 @@ from minirisk.course.commands import add_commands
 from minirisk.datasets.bundled import FOLDER
 from minirisk.estimators.parallel import process_pool
 from minirisk.estimators.storage import load
-from minirisk.files import write_whole
+from minirisk.output.files import write_whole
 from minirisk.risk.early_warning import EarlyWarningModel
 from minirisk.risk.training import DEFAULT_RECIPES
 from minirisk.version import __version__

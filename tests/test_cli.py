@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 import minirisk as mr
-from minirisk import files
 from minirisk.cli import main
+from minirisk.output import files
 
 HOSTILE = "=<script>alert(1)</script>"
 QUICK = ["--compare", "cart", "--keep", "logistic", "--repeats", "1"]

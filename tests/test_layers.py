@@ -11,7 +11,7 @@ import minirisk as mr
 
 PACKAGE = Path(mr.__file__).parent
 LAYERS = [
-    *("version", "textbook", "engine", "files", "checks", "metrics", "tables", "estimators"),
+    *("version", "textbook", "engine", "output", "checks", "metrics", "tables", "estimators"),
     *("datasets", "evaluation", "explain", "risk", "explore", "course", "cli"),
     *("__main__", "__init__"),
 ]

@@ -15,7 +15,7 @@ from credit_files import FILES, study_of
 from minirisk import EarlyWarningModel, risk
 from minirisk.estimators.parallel import process_pool
 from minirisk.evaluation import cross_validate, stratified_folds, summarise
-from minirisk.explain.text import format_table
+from minirisk.output.text import format_table
 
 try:
     from sklearn.ensemble import RandomForestClassifier

@@ -22,7 +22,7 @@ from inputs import NAMES, load  # noqa: E402
 from jobs import OURS, PEER, WITH_PEER, WITHOUT_PEER  # noqa: E402
 from measure import measure  # noqa: E402
 
-from minirisk.explain.text import format_table  # noqa: E402
+from minirisk.output.text import format_table  # noqa: E402
 
 JOBS = WITH_PEER | WITHOUT_PEER
 # These compare every minority row with every row: on a million rows the peer would take hours.

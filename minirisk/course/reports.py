@@ -10,8 +10,8 @@ from typing import Any
 from minirisk.course.grading import Grade, Mark
 from minirisk.course.student_copy import read_source
 from minirisk.course.syllabus import EXERCISES
-from minirisk.explain.text import format_table
-from minirisk.files import as_text_cell
+from minirisk.output.files import as_text_cell
+from minirisk.output.text import format_table
 
 
 def progress(folder: Path, marks: list[Mark], chosen: str | None) -> str:

@@ -83,7 +83,7 @@ class SortedScan:
         new_value = np.ones(len(keys), dtype=bool)  # does the next entry have another value?
         np.not_equal(keys[:-1], keys[1:], out=new_value[:-1])
         useful = self._could_be_best(new_value, kinds)
-        min_leaf: Array | int = 1 if self.min_leaf is None else self.min_leaf.take(nodes)
+        min_leaf: Ints | int = 1 if self.min_leaf is None else self.min_leaf.take(nodes)
         first, stop = edges[:-1] + (min_leaf - 1), edges[1:] - min_leaf
         scan = Scan(running, _cuts_between(first, stop, new_value, useful), edges, nodes, locate)
         if not self.columns.any_missing:

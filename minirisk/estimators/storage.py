@@ -17,7 +17,7 @@ from minirisk.engine.trees import Trees
 from minirisk.estimators.base import Estimator
 from minirisk.estimators.losses import LogisticLoss, SoftmaxLoss, SquaredLoss
 from minirisk.estimators.migrations import migrate
-from minirisk.files import write_whole
+from minirisk.output.files import write_whole
 from minirisk.tables.layout import Indicator, Layout
 from minirisk.textbook.smote import SeedTable
 from minirisk.version import __version__

@@ -12,6 +12,6 @@ from minirisk.explain.pca import pca_text, plot_principal_axes, plot_projection,
 from minirisk.explain.sampling import new_rows_text, plot_resampling, seed_weights_text
 from minirisk.explain.splits import splits_text
 from minirisk.explain.style import COLOURS, class_style, finish, save_figure
-from minirisk.explain.text import format_table
 from minirisk.explain.tree_plots import plot_pruning_path, plot_regions, plot_tree
 from minirisk.explain.trees import path_text, pruning_text, tree_text
+from minirisk.output.text import format_table

@@ -13,8 +13,8 @@ from minirisk.estimators.base import clone
 from minirisk.estimators.boosting import Booster, Round
 from minirisk.estimators.losses import Loss
 from minirisk.explain.style import COLOURS, axes, class_style, finish
-from minirisk.explain.text import format_head, format_table, names_for
 from minirisk.explain.trees import nodes_text
+from minirisk.output.text import format_head, format_table, names_for
 from minirisk.textbook.boosting import boosting_step, leaf_weight, tree_penalty
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from minirisk.estimators.forest import RandomForestClassifier
 from minirisk.estimators.importance import OobErrors
 from minirisk.explain.metrics import kappa_text
 from minirisk.explain.style import axes, class_style, finish
-from minirisk.explain.text import format_cell, format_head, format_table, names_for
 from minirisk.explain.trees import check_tree, one_row
 from minirisk.metrics import kappa
+from minirisk.output.text import format_cell, format_head, format_table, names_for
 from minirisk.textbook.forest import vote_shares, weighted_vote
 
 if TYPE_CHECKING:

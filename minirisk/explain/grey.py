@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from minirisk.explain.text import format_cell, format_head, format_table, names_for
+from minirisk.output.text import format_cell, format_head, format_table, names_for
 from minirisk.textbook.grey import GreyAnalysis
 
 

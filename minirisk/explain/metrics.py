@@ -9,8 +9,8 @@ import numpy as np
 
 from minirisk.evaluation.summary import Estimate, Summary
 from minirisk.explain.style import COLOURS, GREY, axes, class_style, finish, literal
-from minirisk.explain.text import format_cell, format_table, names_for
 from minirisk.metrics import accuracy, chance_agreement, kappa, roc_curve
+from minirisk.output.text import format_cell, format_table, names_for
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -17,7 +17,7 @@ from minirisk.explain.style import (
     scatter_classes,
     two_columns,
 )
-from minirisk.explain.text import format_table, names_for
+from minirisk.output.text import format_table, names_for
 from minirisk.textbook.pca import covariance
 
 if TYPE_CHECKING:

@@ -21,7 +21,7 @@ from minirisk.explain.style import (
     scatter_classes,
     two_columns,
 )
-from minirisk.explain.text import format_head, names_for
+from minirisk.output.text import format_head, names_for
 from minirisk.textbook.smote import seed_table
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from minirisk.engine.criteria import Criterion, SquaredError
 from minirisk.engine.trees import LEAF, Trees
 from minirisk.estimators.tree import DecisionTree, DecisionTreeClassifier
 from minirisk.estimators.tree_settings import class_weights
-from minirisk.explain.text import format_cell, format_head, names_for
 from minirisk.explain.trees import Split, sides, split_at
+from minirisk.output.text import format_cell, format_head, names_for
 from minirisk.textbook.cart import gain, midpoint
 
 HEADER = ["left if", "left", "right", "score(left)", "score(right)", "gain", ""]

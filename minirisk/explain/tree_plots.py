@@ -20,9 +20,9 @@ from minirisk.explain.style import (
     scatter_classes,
     two_columns,
 )
-from minirisk.explain.text import display_width, format_cell, names_for
 from minirisk.explain.textbook_trees import as_estimator
 from minirisk.explain.trees import one_tree, output, sides, split_at, sum_titles, sums_of, walk
+from minirisk.output.text import display_width, format_cell, names_for
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

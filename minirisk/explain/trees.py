@@ -9,8 +9,8 @@ from minirisk.engine.arrays import Bools, Floats
 from minirisk.engine.criteria import ClassCriterion, SecondOrder
 from minirisk.engine.pruning import PruningPath
 from minirisk.engine.trees import LEAF, Trees
-from minirisk.explain.text import format_table, names_for
 from minirisk.explain.textbook_trees import TextbookModel, as_estimator
+from minirisk.output.text import format_table, names_for
 
 LARGEST_THRESHOLD = 1e300  # a split above this one sends every known value left
 

@@ -5,7 +5,7 @@ import textwrap
 import numpy as np
 
 from minirisk.evaluation import Estimate
-from minirisk.explain.text import format_table
+from minirisk.output.text import format_table
 from minirisk.risk.study import Study
 from minirisk.risk.training import Results
 

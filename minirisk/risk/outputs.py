@@ -8,7 +8,7 @@ from typing import Any
 
 from minirisk.estimators.storage import to_json
 from minirisk.evaluation import Estimate, Summary
-from minirisk.files import write_whole
+from minirisk.output.files import write_whole
 from minirisk.risk.describe import protocol
 from minirisk.risk.report import render_report
 from minirisk.risk.training import Results

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from minirisk.engine.arrays import Floats, blocks
-from minirisk.files import as_text_cell
+from minirisk.output.files import as_text_cell
 from minirisk.risk.early_warning import EarlyWarningModel
 from minirisk.tables.layout import Layout
 from minirisk.tables.table import Table

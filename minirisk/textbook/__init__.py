@@ -13,7 +13,8 @@
     validation       honest cross-validation
     papers           both papers' methods, put together from the files above
 
-Three more files go beyond the papers.
+The papers are Qu & Ji (2025), doi:10.71052/hkfb2025/vbnc9876, and Yang & Gao (2021),
+doi:10.1155/2021/7066304. Three more files go beyond them.
 
     borderline       Borderline-SMOTE and ADASYN
     shapley          how much each column adds to one prediction

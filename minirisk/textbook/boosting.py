@@ -1,13 +1,15 @@
 """Gradient boosting, as in XGBoost (Chen & Guestrin, 2016).
 
-A forest's trees grow apart from each other. A booster's trees grow in turn, and each one corrects
+A forest's trees grow independently. A booster's trees grow in turn, and each one corrects
 what the earlier ones left wrong. A row's running total is its *margin*: its log-odds of risk.
 
 If a row's margin moves by w, its loss changes by about g·w + ½h·w². Here g and h are the first and
-second derivatives of the loss. For the log-loss they are g = p - y and h = p·(1 - p).
+second derivatives of the loss. For the log-loss they are g = p - y and h = p·(1 - p), where
+p = sigmoid(margin) is the predicted probability.
 
-All the rows of a leaf move by the same w. Add up their g and h to get G and H, and charge ½λw² for
-a large step. Then the leaf's *objective*, which we want to be low, is a parabola in w:
+All the rows of a leaf move by the same step w, which is called the leaf's *weight*. Add up their g
+and h to get G and H, and charge ½λw² for a large step (λ is `reg_lambda`). Then the leaf's
+*objective*, which we want to be low, is a parabola in w:
 
     G·w + ½(H + λ)·w²
 
@@ -134,7 +136,10 @@ def squared_gradients(y: np.ndarray, margin: np.ndarray) -> tuple[np.ndarray, np
 
 
 def soft_threshold(G: np.ndarray, reg_alpha: float) -> np.ndarray:
-    """An extra charge of α·|w| acts as if G were α nearer to 0: sign(G) · max(|G| - α, 0)."""
+    """An extra charge of α·|w| acts as if G were α nearer to 0: sign(G) · max(|G| - α, 0).
+
+    Use the result in place of G in `leaf_weight` and `structure_score`.
+    """
     return np.sign(G) * np.maximum(np.abs(G) - reg_alpha, 0.0)
 
 

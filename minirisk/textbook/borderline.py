@@ -58,7 +58,11 @@ def borderline_resample(
 def adasyn_resample(
     X: np.ndarray, y: np.ndarray, rng: np.random.Generator | int | None = None, k: int = 5
 ) -> tuple[np.ndarray, np.ndarray]:
-    """ADASYN (He et al., 2008): a seed weighs as much as the other class's share around it."""
+    """ADASYN, or adaptive synthetic sampling (He et al., 2008).
+
+    A seed weighs as much as the other class's share around it. So the rows that Borderline-SMOTE
+    takes for noise get the highest weight here.
+    """
 
     def seed_weights(points: np.ndarray, in_class: np.ndarray) -> np.ndarray:
         return as_weights(other_class_shares(points, in_class, k))

@@ -1,7 +1,8 @@
 """CART: one decision tree (Breiman et al., 1984).
 
 A tree sorts rows with questions such as "is debt ≤ 3?". To grow one, try every question, keep the
-one that gains most, and then do the same to each half.
+one that gains most, and then do the same to each half. Each group of rows is a *node*. The first is
+the *root*, and one that is not split is a *leaf*. A node is *pure* if it holds only one class.
 
 Each row has a few *statistics* that can be added up. Here they are (1, 0) for a safe row and (0, 1)
 for a risky one, so a node's *sums* are its class counts. A *score* rates a node from its sums.
@@ -33,22 +34,26 @@ class Node(NamedTuple):
 
 
 def class_statistics(y: np.ndarray) -> np.ndarray:
-    """An array of shape (2, rows). A safe row's column is (1, 0), and a risky row's is (0, 1)."""
+    """Shape (2, rows), so it lies sideways to X: y = [0, 0, 1] gives [[1, 1, 0], [0, 0, 1]]."""
     return np.array([1 - y, y], dtype=float)
 
 
 def gini_score(counts: np.ndarray) -> np.ndarray:
-    """Σc² / n, for a node of n rows with class counts c. A purer node scores higher.
+    """Σc² / n, for a node of n rows with class counts c. For the same n, purer scores higher.
 
-    This is n·(1 - Gini impurity). Counts of shape (2,) are one node, and give one score. Counts of
-    shape (2, nodes) hold a node in each column, and give a score for each.
+    This is n·(1 - G), where G = 1 - Σ(c/n)² is the *Gini impurity*. Counts of shape (2,) are one
+    node, and give one score. Counts of shape (2, nodes) hold a node in each column, and give a
+    score for each.
     """
     n = counts.sum(axis=0)
     return (counts * counts).sum(axis=0) / n
 
 
 def entropy_score(counts: np.ndarray) -> np.ndarray:
-    """Σ c·log2(c / n), which is -n·entropy. A count of 0 adds 0. Shapes are as in `gini_score`."""
+    """Σ c·log2(c / n), where a count of 0 adds 0. Shapes are as in `gini_score`.
+
+    This is -n times the *entropy*, -Σ(c/n)·log2(c/n), which is another measure of impurity.
+    """
     shares = counts / counts.sum(axis=0)
     shares += 1e-300  # this avoids log2(0), and is too small to change any other share
     return (counts * np.log2(shares)).sum(axis=0)
@@ -121,7 +126,8 @@ def fit(
 ) -> Node:
     """Grow a classification tree, and return its root. A `max_depth` of None is no limit.
 
-    A pure node is a leaf. Any other node takes its best split on any feature, even if that gains 0.
+    A pure node is a leaf. Any other node takes its best split on any feature, even if that gains 0,
+    because a later split may then gain more.
     """
 
     def choose_split(X: np.ndarray, statistics: np.ndarray) -> Split | None:
@@ -151,7 +157,8 @@ def predict_proba(tree: Node, X: np.ndarray) -> np.ndarray:
 
 
 # Pruning. A tree that grows until it is pure has memorised its rows. So we charge a price α for
-# each leaf, and cut off every branch that is not worth the price of its extra leaves.
+# each leaf, and cut off every branch that is not worth the price of its extra leaves. A tree's
+# *cost* is the mean impurity of its leaves, each weighted by its number of rows.
 
 
 def splits_in(node: Node) -> list[Split]:

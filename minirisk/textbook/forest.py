@@ -37,7 +37,10 @@ def draw_bag(n_rows: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def out_of_bag(bag: np.ndarray, n_rows: int) -> np.ndarray:
-    """The row numbers that are not in the bag, in rising order. They are about 37% of the rows."""
+    """The row numbers that are not in the bag, in rising order.
+
+    All n draws miss a row with chance (1 - 1/n)ⁿ, so these are about 37% of the rows.
+    """
     return np.setdiff1d(np.arange(n_rows), bag)
 
 
@@ -85,7 +88,7 @@ def kappa_weights(kappas: np.ndarray) -> np.ndarray:
 
     w = ln((1 + κ) / (1 - κ))        with κ first clipped to the range from 0 to MAX_KAPPA
 
-    So a tree that is no better than chance gets no vote.
+    It is the log-odds of (1 + κ) / 2. A kappa of 0 gives no vote, 0.5 gives 1.1, and 0.9 gives 2.9.
     """
     clipped = np.clip(kappas, 0.0, MAX_KAPPA)
     return np.log((1 + clipped) / (1 - clipped))
@@ -105,8 +108,8 @@ def fit(
     would be 0, all the weights are 1.
 
     `resample(X, y, rng)`, such as `smote.resample`, balances each bag. It gets each of the bag's
-    rows once. It must not run before bagging: near copies of out-of-bag rows would then get into
-    the bags, and every kappa would be too high.
+    rows once, because a repeated row would be its own nearest neighbour. If it ran before bagging,
+    near copies of out-of-bag rows would get into the bags, and every kappa would be too high.
     """
     rng = np.random.default_rng(rng)
     n_candidates = int(np.sqrt(X.shape[1]))
@@ -137,7 +140,7 @@ def weighted_vote(votes: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
     support[class, row] = Σ weights[tree] · votes[class, tree, row]        summed over the trees
     """
-    return weights @ votes
+    return weights @ votes  # (trees,) @ (classes, trees, rows) gives (classes, rows)
 
 
 def vote_shares(support: np.ndarray) -> np.ndarray:

@@ -1,11 +1,12 @@
 """Grey relational analysis (Deng, 1982): how closely does each column follow a *reference*?
 
-The table has a row for each firm and a column for each indicator. Every cell gets a coefficient ξ,
-which is 1 for the cell nearest to the reference, and lower for the others. The mean ξ of a row is
-that firm's *grade*, and the mean ξ of a column is that indicator's grade.
+The table has a row for each firm and a column for each *indicator* (a feature). The reference is
+one more column, with a target value for each firm. Every cell gets a coefficient ξ, which is 1 for
+the cell nearest to its target, and lower for the others. The mean ξ of a row is that firm's
+*grade*, and the mean ξ of a column is that indicator's grade.
 
-The usual reference is an ideal firm, which has the best value of every indicator. Yang & Gao (2021)
-use the indicators' grades to choose which ones a model should get.
+Usually we scale each indicator so that its best value is 1, and every target is 1 too. That is the
+*ideal* reference. Yang & Gao (2021) use the indicators' grades to choose which ones a model gets.
 
 >>> X = np.array([[2.0, 10], [4, 50], [10, 20]])  # the profit and the debt of three firms
 >>> analysis = against_ideal(X, is_cost=np.array([False, True]))
@@ -45,7 +46,8 @@ def min_max(X: np.ndarray, is_cost: np.ndarray) -> np.ndarray:
 def grey_coefficients(differences: np.ndarray, rho: float) -> np.ndarray:
     """ξ = (Δmin + ρ·Δmax) / (Δ + ρ·Δmax), for each cell. If every Δ is 0, every ξ is 1.
 
-    Δmin and Δmax are those of the whole table. A smaller ρ gives the far cells a lower ξ.
+    Δ is a cell's difference from its target, and Δmin and Δmax are those of the whole table. The
+    *resolution* ρ is usually 0.5. A smaller one gives the far cells a lower ξ.
     """
     if differences.max() == 0:
         return np.ones(differences.shape)
@@ -105,7 +107,8 @@ def follow_label(ranked: np.ndarray, y: np.ndarray, rho: float) -> GreyAnalysis:
 def against_label(X: np.ndarray, y: np.ndarray, rho: float = 0.5) -> GreyAnalysis:
     """How closely the ranks of each column of X follow the label.
 
-    The ideal firm knows nothing of the label, so it cannot tell a warning sign from noise.
+    Use this to choose indicators. `against_ideal` never sees the label, so it cannot tell a
+    warning sign from noise.
     """
     return follow_label(ranks(X, X), y, rho)
 
@@ -113,7 +116,8 @@ def against_label(X: np.ndarray, y: np.ndarray, rho: float = 0.5) -> GreyAnalysi
 def select(grades: np.ndarray, share: float = 0.5) -> np.ndarray:
     """The column numbers of the best-graded indicators, in rising order.
 
-    It keeps round(share · indicators) of them, and at least one. Of equal grades, the earlier wins.
+    It keeps round(share · indicators) of them, and at least one. Python's `round` takes a half to
+    the even number. Of equal grades, the earlier wins.
     """
     n_kept = max(1, round(share * len(grades)))
     best_first = np.argsort(-grades, kind="stable")

@@ -1,12 +1,16 @@
 """Logistic regression: the baseline that every credit model must beat.
 
-A row's *margin* is a weighted sum of its features, and we read it as the log-odds of being risky.
-We look for the coefficients β that make this objective as small as possible:
+A row's *margin* is a weighted sum of its features, and we read it as the *log-odds* of being risky:
+ln(p / (1 - p)) for a probability p. The weights of that sum are the coefficients β. We look for the
+β that makes this objective as small as possible:
 
     Σ log-loss of each row  +  ½ Σ penalty · β²
 
-No formula gives them. Newton's method fits a parabola to the objective at the current β, jumps to
-the bottom of that parabola, and repeats.
+The *log-loss* is large when the model is sure and wrong. The *penalty* keeps β small, so that the
+model overfits less. It is 1 / C, so C = np.inf means no penalty.
+
+No formula gives the best β. Newton's method fits a parabola to the objective at the current β,
+jumps to the bottom of that parabola, and repeats.
 
 >>> X = np.array([[0.0], [0], [0], [0], [1], [1], [1]])
 >>> y = np.array([0, 0, 0, 1, 0, 1, 1])
@@ -36,7 +40,7 @@ def log_loss(y: np.ndarray, margin: np.ndarray) -> np.ndarray:
 
     Both cases equal ln(1 + e^margin) - y·margin, which is safer to compute.
     """
-    return np.logaddexp(0, margin) - y * margin
+    return np.logaddexp(0, margin) - y * margin  # logaddexp(a, b) is ln(e^a + e^b)
 
 
 def logistic_gradients(y: np.ndarray, margin: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -55,11 +59,11 @@ def gradient(X: np.ndarray, g: np.ndarray, beta: np.ndarray, penalty: np.ndarray
 
 def hessian(X: np.ndarray, h: np.ndarray, penalty: np.ndarray) -> np.ndarray:
     """The objective's curvature, of shape (columns, columns): Xᵀ·diag(h)·X + diag(penalty)."""
-    return (X.T * h) @ X + np.diag(penalty)
+    return (X.T * h) @ X + np.diag(penalty)  # X.T * h multiplies each row of X by its h
 
 
 def newton_step(
-    X: np.ndarray, y: np.ndarray, weights: np.ndarray, beta: np.ndarray, penalty: np.ndarray
+    X: np.ndarray, y: np.ndarray, row_weights: np.ndarray, beta: np.ndarray, penalty: np.ndarray
 ) -> np.ndarray:
     """The step to subtract from β: the solution of  hessian · step = gradient.
 
@@ -68,9 +72,9 @@ def newton_step(
     """
     margin = beta @ X.T
     g, h = logistic_gradients(y, margin)
-    slope = gradient(X, weights * g, beta, penalty)
-    curvature = hessian(X, weights * h, penalty)
-    return slope @ np.linalg.inv(curvature)
+    slope = gradient(X, row_weights * g, beta, penalty)
+    curvature = hessian(X, row_weights * h, penalty)
+    return slope @ np.linalg.inv(curvature)  # the hessian is symmetric, so either side will do
 
 
 def with_intercept(X: np.ndarray) -> np.ndarray:
@@ -81,15 +85,16 @@ def with_intercept(X: np.ndarray) -> np.ndarray:
 def fit(X: np.ndarray, y: np.ndarray, C: float = 1.0, n_steps: int = 25) -> np.ndarray:
     """β after `n_steps` Newton steps from 0: a coefficient for each feature, then the intercept.
 
-    Every row has weight 1. The penalty is 1 / C for each feature, and 0 for the intercept.
+    Every row has weight 1. The penalty is 1 / C for each feature, and 0 for the intercept. With
+    no penalty, and classes that a line can separate, there is no best β: it grows without end.
     """
     design = with_intercept(X)
-    weights = np.ones(len(y))
+    row_weights = np.ones(len(y))
     penalty = np.full(design.shape[1], 1 / C)
     penalty[-1] = 0
     beta = np.zeros(design.shape[1])
     for _ in range(n_steps):
-        beta = beta - newton_step(design, y, weights, beta, penalty)
+        beta = beta - newton_step(design, y, row_weights, beta, penalty)
     return beta
 
 

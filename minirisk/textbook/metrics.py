@@ -9,6 +9,10 @@ A confusion matrix has the actual class in its rows and the predicted class in i
     actually safe     true negatives TN    false positives FP
     actually risky    false negatives FN   true positives TP
 
+Equation numbers are those of Qu & Ji (2025). A figure that divides by 0, such as the precision of a
+model that never warns, is NaN. The sums name both axes, (0, 1), only so that the fast code can pass
+many matrices at once along a third axis. For one matrix, `matrix.sum()` is the same.
+
 >>> y = np.array([1, 0, 1, 0, 0])
 >>> scores = np.array([0.9, 0.6, 0.6, 0.3, 0.1])
 >>> matrix = confusion_matrix(y, scores > 0.5)
@@ -28,7 +32,7 @@ def confusion_matrix(y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
 
 
 def accuracy(matrix: np.ndarray) -> float:
-    """The share of all cases that are predicted rightly (Qu & Ji, eq. 10).
+    """The share of all cases that are predicted rightly (eq. 10).
 
     ACC = (TN + TP) / n        where n is the number of cases
     """
@@ -80,7 +84,7 @@ def precision(matrix: np.ndarray) -> float:
 
 
 def f_measure(matrix: np.ndarray, beta: float = 1.0) -> float:
-    """A mean of precision and recall, in which recall counts β times as much.
+    """A mean of precision and recall. With β = 1 they count equally; a larger β punishes misses.
 
     F = (1 + β²)·TP / ((1 + β²)·TP + β²·FN + FP)
     """
@@ -89,10 +93,11 @@ def f_measure(matrix: np.ndarray, beta: float = 1.0) -> float:
 
 
 def roc_curve(y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The false-positive rates and the true-positive rates, as the threshold falls.
+    """The ROC curve: the false-positive rates and the true-positive rates, as the threshold falls.
 
-    A row is warned if its score is at least the threshold. The curve starts at (0, 0), where
-    nobody is warned. Then it has one point for each different score, from the highest down.
+    ROC stands for "receiver operating characteristic". A row is warned if its score is at least the
+    threshold. The curve starts at (0, 0), where nobody is warned. Then it has one point for each
+    different score, from the highest down.
     """
     false_rates = [0.0]
     true_rates = [0.0]

@@ -43,7 +43,8 @@ def pca_smote_forest(
 ) -> np.ndarray:
     """Qu & Ji's second method: standardise, PCA, SMOTE, and a forest with equal votes.
 
-    PCA keeps 95% of the variance. SMOTE and the forest then work on the PCA scores.
+    PCA keeps 95% of the variance. Unlike `smote.pca_resample`, this never goes back to the
+    original columns: SMOTE and the forest both work on the PCA scores.
     """
     rng = np.random.default_rng(rng)
     # 1. Learn the scale and the axes from the training rows, and apply them to both sets of rows.
@@ -54,7 +55,7 @@ def pca_smote_forest(
     scores_test = pca.transform(components, standard_test)
     # 2. Balance the training rows. Distances are measured in the scores, as they are.
     scores_balanced, y_balanced = smote.resample(scores_train, y_train, rng, points=scores_train)
-    # 3. Grow the forest.
+    # 3. Grow the forest. Balancing first spoils its out-of-bag kappas, but equal votes ignore them.
     model = forest.fit(scores_balanced, y_balanced, n_trees, rng, weighted=False)
     return forest.predict_proba(model, scores_test)
 
@@ -68,8 +69,8 @@ def balanced_grey_boosting(
 ) -> np.ndarray:
     """Yang & Gao's method: adaptive random balance, grey selection of indicators, and boosting.
 
-    The paper grades the indicators against the ideal firm. We grade them against the label, because
-    the ideal firm chooses no better than chance. The better half of the indicators is kept.
+    The paper grades the indicators against the ideal reference, which ignores the label. We grade
+    them against the label. The better half of the indicators is kept.
     """
     # 1. Bring the two classes to within 5% of each other.
     X_balanced, y_balanced = random_balance.resample(X_train, y_train, rng, tolerance=0.05)

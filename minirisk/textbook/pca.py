@@ -2,11 +2,15 @@
 
 Financial ratios overlap: a high return on assets tends to come with a high return on equity. PCA
 turns the axes. The first new axis points where the rows spread most. The second is at a right angle
-to it, and points where most of the remaining spread is, and so on. A row's position along these
-axes is its *scores*, and the first few scores can stand in for many columns.
+to it, and points where most of the remaining spread is, and so on. These axes are the *components*.
+A row's position along them is its *scores*, and the first few scores can stand in for many columns.
 
-The variance along a direction v is vᵀ·C·v, where C is the covariance matrix. It is greatest when v
-is the eigenvector of C with the largest eigenvalue. So the new axes are the eigenvectors of C.
+The *covariance matrix* C says how each pair of columns varies together. The variance along a
+direction v of length 1 is vᵀ·C·v. An *eigenvector* is a direction with C·v = λ·v, so the variance
+along it is its *eigenvalue* λ. No direction has more variance than the eigenvector with the largest
+λ. So the new axes are the eigenvectors of C.
+
+Variance depends on units. Standardise the columns first, unless they share one unit.
 
 >>> X = np.array([[1.0, 1], [4, 5], [7, 9]])  # three rows on one line
 >>> model = fit(X, n_components=1)
@@ -53,7 +57,7 @@ def stable_signs(axes: np.ndarray) -> np.ndarray:
     If several entries have that size, to 8 decimals, the first of them decides.
     """
     largest = np.abs(axes).round(8).argmax(axis=1)
-    signs = np.sign(axes[np.arange(len(axes)), largest])
+    signs = np.sign(axes[np.arange(len(axes)), largest])  # one entry from each row
     return axes * signs[:, None]
 
 
@@ -70,7 +74,7 @@ def components_for(share: float, shares: np.ndarray) -> int:
 def fit(X: np.ndarray, n_components: int | float = 0.95) -> Components:
     """The mean, the leading axes with stable signs, and their variances.
 
-    A whole `n_components` is the number of axes to keep. A float is the share of variance to keep.
+    An int `n_components` is the number of axes to keep. A float is the share of variance to keep.
     """
     # 1. Measure how the columns vary together.
     mean = X.mean(axis=0)

@@ -1,9 +1,10 @@
 """Random balance (Díez-Pastor et al., 2015): keep the number of rows, and redraw the class sizes.
 
 Nobody knows the best balance in advance, so it is drawn at random. The class that must shrink
-loses random rows. The class that must grow gets new rows from SMOTE.
+loses random rows. The class that must grow gets new rows from SMOTE. One draw is a gamble, so the
+original method trains many models, each on its own draw, and averages them.
 
-The *adaptive* form draws only among sizes that are nearly level. It is our reconstruction of Yang &
+The *adaptive* form draws only among sizes that are nearly equal. It is our reconstruction of Yang &
 Gao's (2021) sampler, since our copy of their paper has no formulas.
 
 >>> X = np.arange(10.0).reshape(10, 1)
@@ -20,7 +21,7 @@ from .scaling import standardise
 
 
 def imbalance_rate(size: np.ndarray, other_size: np.ndarray) -> np.ndarray:
-    """(larger - smaller) / larger, for the sizes of two classes. Level classes have the rate 0."""
+    """(larger - smaller) / larger, for the sizes of two classes. Equal sizes have the rate 0."""
     larger = np.maximum(size, other_size)
     smaller = np.minimum(size, other_size)
     return (larger - smaller) / larger
@@ -39,7 +40,7 @@ def allowed_sizes(n_rows: int, tolerance: float) -> np.ndarray:
 def draw_sizes(n_rows: int, tolerance: float, rng: np.random.Generator) -> np.ndarray:
     """The new sizes of class 0 and class 1. Every allowed size is equally likely.
 
-    If no size is allowed, as may happen with a small odd number of rows, take a most level one.
+    If no size is allowed, as may happen with a few rows, odd in number, split them most evenly.
     """
     allowed = allowed_sizes(n_rows, tolerance)
     if len(allowed) == 0:
@@ -58,7 +59,8 @@ def resample(
     """X and y with the real rows that are kept, in their order, and then the new rows.
 
     A tolerance of 1 allows every size, which is plain random balance. The adaptive form uses 0.05.
-    The new rows are plain SMOTE's, with distances measured in the standardised X.
+    The new rows are plain SMOTE's, with distances measured in the standardised X. Each class
+    needs at least 2 rows.
     """
     rng = np.random.default_rng(rng)
     # 1. Draw the new sizes. One class gains exactly as many rows as the other loses.

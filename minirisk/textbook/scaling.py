@@ -14,7 +14,7 @@ import numpy as np
 def standardise(X: np.ndarray, train: np.ndarray) -> np.ndarray:
     """(X - mean) / standard deviation, with the mean and deviation of each column of `train`.
 
-    The deviation divides by n, as `np.std` does. For a constant column, use 1 in its place.
+    The deviation divides by n, as `np.std` does. Divide a constant column by 1, and not by 0.
     """
     is_constant = train.max(axis=0) == train.min(axis=0)
     deviation = np.where(is_constant, 1.0, train.std(axis=0))
@@ -34,7 +34,7 @@ def ranks(X: np.ndarray, train: np.ndarray) -> np.ndarray:
     ranked = np.empty(X.shape)
     for column in range(X.shape[1]):
         known = np.sort(train[:, column])
-        n_below = np.searchsorted(known, X[:, column], side="left")
-        n_not_above = np.searchsorted(known, X[:, column], side="right")
+        n_below = np.searchsorted(known, X[:, column], side="left")  # counts the values <
+        n_not_above = np.searchsorted(known, X[:, column], side="right")  # and those ≤
         ranked[:, column] = mid_rank(n_below, n_not_above - n_below, len(known))
     return ranked

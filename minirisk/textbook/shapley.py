@@ -1,9 +1,9 @@
 """Shapley values (Shapley, 1953): how much does each column add to one row's prediction?
 
-Start from a *typical* row. Change its columns to the values of our row, one at a time, and note how
-far the prediction moves at each change. The moves add up to the whole difference between the two
-predictions. But a column's move can depend on which columns were changed before it. So its Shapley
-value is its mean move over all the possible orders.
+Start from a *typical* row, such as the training medians. Change its columns to the values of our
+row, one at a time, and note how far the prediction moves at each change. The moves add up to the
+whole difference between the two predictions. But a column's move can depend on which columns were
+changed before it. So its Shapley value is its mean move over all the possible orders.
 
 `predict(X)` is any model: it takes a table and returns one number for each row.
 
@@ -25,7 +25,7 @@ def moves_in_order(
 ) -> np.ndarray:
     """How far the prediction moves at each column, if the columns are changed in this order."""
     moves = np.zeros(len(row))
-    mixed = typical.astype(float)
+    mixed = typical.astype(float)  # a copy, which we will change
     before = predict(np.array([mixed]))[0]
     for column in order:
         mixed[column] = row[column]
@@ -58,7 +58,7 @@ def sampled(
 
 
 def share_of_orders(n_before: int, n_columns: int) -> float:
-    """The share of all orders in which one given set of `n_before` columns comes before ours.
+    """The share of all orders in which a given `n_before` columns, and no others, precede ours.
 
     share = n_before! · n_after! / n_columns!
 

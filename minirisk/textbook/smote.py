@@ -1,8 +1,9 @@
 """SMOTE (Chawla et al., 2002), and the weighted and PCA forms of Qu & Ji (2025).
 
-A model that sees 20 risky firms among 500 safe ones learns to say "safe". SMOTE makes new rows of
-the rare class. It takes a real one (the *seed*) and one of the seed's nearest neighbours in that
-class (the *partner*), and picks a random point on the line between them.
+A model that sees 20 risky firms among 500 safe ones learns to say "safe". SMOTE (synthetic minority
+over-sampling technique) makes new rows of the rare class. It takes a real one and one of its
+nearest neighbours in that class, and picks a random point on the line between them. The first row
+is the *seed* (which has nothing to do with a random seed), and the neighbour is the *partner*.
 
 The three forms differ in only two things: the *weights* that say how many new rows each seed gets,
 and the *points*, which are the rows in the coordinates where we measure distance.
@@ -95,7 +96,7 @@ def make_rows(
     neighbours = nearest_others(points, np.arange(len(X)), k)
     # 2. Choose a seed and a partner for each new row.
     seeds = draw_seeds(weights, n_new, rng)
-    partners = neighbours[seeds, rng.integers(k, size=n_new)]
+    partners = neighbours[seeds, rng.integers(k, size=n_new)]  # one of its seed's k neighbours
     # 3. Go a random part of the way from the seed to the partner.
     steps = rng.random(n_new)
     return interpolate(X[seeds], X[partners], steps)
@@ -114,7 +115,7 @@ def resample(
     seed_weights: Callable = equal_weights,
     points: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """X and y with the real rows first, then new rows of the rarer class until the two are level.
+    """X and y with the real rows first, then new rows that make the classes equal in size.
 
     `points` has a row for each row of X; by default it is X, standardised. The rare rows' weights
     are `seed_weights(points, in_class)`. With fewer than 2 rare rows, nothing can be added.
@@ -134,7 +135,8 @@ def resample(
 
 
 # Weighted SMOTE. The centre of a class shows what is typical, and its edge shows where it ends.
-# So rows at the centre and at the edge get more new rows than the rows in between.
+# So rows at the centre and at the edge get more new rows than the rows in between. Take care:
+# one far outlier can get half of all the weight. Ranks in place of raw values prevent that.
 
 
 class SeedTable(NamedTuple):
@@ -186,6 +188,8 @@ def pca_resample(
     """PCA-SMOTE: `resample`, where the points are the PCA scores of the standardised X.
 
     The idea is that the dropped components are mostly noise, which would spoil the distances.
+    The new rows keep the original columns. `papers.pca_smote_forest` goes further: it stays in the
+    scores, and trains on them too.
     """
     standard = standardise(X, X)
     scores = pca.transform(pca.fit(standard, n_components), standard)

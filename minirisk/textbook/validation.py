@@ -7,7 +7,7 @@ Two rules keep the result honest.
 2. All the rows of one firm must be in one fold. Otherwise a model can score well just by
    recognising the firm.
 
->>> def nearest_label(X_train, y_train, X_test):
+>>> def nearest_label(X_train, y_train, X_test):  # a toy method for one column
 ...     return np.array([y_train[np.abs(X_train - x).argmin()] for x in X_test])
 >>> X = np.array([[1.0], [2], [3], [4], [11], [12]])
 >>> y = np.array([0, 0, 0, 0, 1, 1])
@@ -29,7 +29,7 @@ def stratified_folds(
     """Each row's fold, as a random whole number from 0 to `n_folds` - 1.
 
     *Stratified* means that each class is shared out evenly: its counts in any two folds differ by
-    at most 1. So every fold gets its part of the rare class.
+    at most 1. So with at least `n_folds` risky rows, every fold gets some.
     """
     rng = np.random.default_rng(rng)
     # 1. Shuffle the rows, and then put those of each class together.

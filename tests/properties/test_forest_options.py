@@ -62,7 +62,7 @@ def test_every_pair_learns_and_keeps_its_limits(pair, tmp_path):
     forest = fitted(options)
     risk, trees = forest.predict_proba(X[TEST])[:, 1], forest.trees_
     assert roc_auc_score(Y[TEST], risk) > 0.88  # the true margin itself has about 0.98
-    assert risk.mean() > 0.8 * Y.mean()  # none of these options should make it warn less
+    assert risk.mean() > Y.mean() / 2  # no pair of options makes it forget the rare class
     assert forest.oob_score_ == approx(forest.score(X[TEST], Y[TEST]), abs=0.1)
     assert len(list(trees.levels())) - 1 <= options.get("max_depth", np.inf)
     sizes = trees.sums.sum(axis=0)

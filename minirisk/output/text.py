@@ -11,6 +11,13 @@ NUMBER_LIKE = re.compile(r"[-+]?(\.?\d([\d\s.,%±+\-/()\[\]]|e[-+]?\d|to|nan|inf
 BLANKS = ("", "-", "n/a")
 
 
+class Text(str):
+    """A string that a notebook shows as it would be printed, without quotes and \\n."""
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+
 def format_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Columns of numbers go to the right, all others to the left.
 

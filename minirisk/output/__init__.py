@@ -1,0 +1,1 @@
+"""What every kind of output shares: text tables, HTML, and files that are written safely."""
