@@ -21,8 +21,9 @@ doi:10.1155/2021/7066304. Three more files go beyond them.
     softmax          the formulas for more than two classes
 
 `X` is always a NumPy array of numbers, with one row for each firm and one column for each feature.
-`y` is a NumPy array of whole numbers: 0 for a safe firm, and 1 for a risky one. `rng` is a seed or
-a `np.random.Generator`. Nothing here checks its input or takes missing values.
+`y` is a NumPy array of integers: 0 for a safe firm, and 1 for a risky one. Row numbers and column
+numbers are integers too. `rng` is a seed or a `np.random.Generator`, and every random draw comes
+from it. Nothing here checks its input, changes its input, or takes missing values.
 
 The folder needs only NumPy, so you can copy it anywhere and change it.
 """

@@ -35,12 +35,18 @@ class Booster(NamedTuple):
 
 
 def leaf_weight(G: np.ndarray, H: np.ndarray, reg_lambda: float) -> np.ndarray:
-    """The step w at the bottom of a leaf's parabola (eq. 5): w = -G / (H + λ)."""
+    """The step w at the bottom of a leaf's parabola (eq. 5): w = -G / (H + λ).
+
+    G and H are two numbers, or two arrays with a number for each leaf.
+    """
     return -G / (H + reg_lambda)
 
 
 def structure_score(G: np.ndarray, H: np.ndarray, reg_lambda: float) -> np.ndarray:
-    """How far that step lowers the leaf's objective (eq. 6): ½·G² / (H + λ)."""
+    """How far that step lowers the leaf's objective (eq. 6): ½·G² / (H + λ).
+
+    Shapes are as in `leaf_weight`.
+    """
     return 0.5 * G * G / (H + reg_lambda)
 
 

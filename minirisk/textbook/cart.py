@@ -75,8 +75,9 @@ def best_split(
 ) -> Split | None:
     """The split with the highest gain on one of these features; None if they are all constant.
 
-    `statistics` has one column for each row of X. A threshold lies halfway between two neighbouring
-    values. If gains are equal to 9 decimals, the earlier feature wins, then the lower threshold.
+    `statistics` has one column for each row of X. `score` takes sums in either shape, as
+    `gini_score` does. A threshold lies halfway between two neighbouring different values. If gains
+    are equal to 9 decimals, the feature listed first wins, and then the lower threshold.
     """
     total = statistics.sum(axis=1, keepdims=True)
     best = None

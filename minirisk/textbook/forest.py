@@ -107,9 +107,10 @@ def fit(
     The trees are weighted by their out-of-bag kappas. If `weighted` is False, or if every weight
     would be 0, all the weights are 1.
 
-    `resample(X, y, rng)`, such as `smote.resample`, balances each bag. It gets each of the bag's
-    rows once, because a repeated row would be its own nearest neighbour. If it ran before bagging,
-    near copies of out-of-bag rows would get into the bags, and every kappa would be too high.
+    `resample(X, y, rng)`, such as `smote.resample`, balances each bag: the tree grows on the X and
+    y that it returns. It gets each of the bag's rows once, because a repeated row would be its own
+    nearest neighbour. If it ran before bagging, near copies of out-of-bag rows would get into the
+    bags, and every kappa would be too high.
     """
     rng = np.random.default_rng(rng)
     n_candidates = int(np.sqrt(X.shape[1]))
@@ -150,7 +151,7 @@ def vote_shares(support: np.ndarray) -> np.ndarray:
 
 
 def predict_proba(model: Forest, X: np.ndarray) -> np.ndarray:
-    """For each row of X, the share of the weighted vote that goes to the risky class."""
+    """For each row of X, the share of the weighted `tree_votes` that goes to the risky class."""
     for_risky = np.array([tree_votes(tree, X) for tree in model.trees])  # (trees, rows)
     for_safe = 1 - for_risky
     support = weighted_vote(np.array([for_safe, for_risky]), model.weights)

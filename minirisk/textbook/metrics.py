@@ -10,8 +10,7 @@ A confusion matrix has the actual class in its rows and the predicted class in i
     actually risky    false negatives FN   true positives TP
 
 Equation numbers are those of Qu & Ji (2025). A figure that divides by 0, such as the precision of a
-model that never warns, is NaN. The sums name both axes, (0, 1), only so that the fast code can pass
-many matrices at once along a third axis. For one matrix, `matrix.sum()` is the same.
+model that never warns, is NaN.
 
 >>> y = np.array([1, 0, 1, 0, 0])
 >>> scores = np.array([0.9, 0.6, 0.6, 0.3, 0.1])
@@ -36,6 +35,8 @@ def accuracy(matrix: np.ndarray) -> float:
 
     ACC = (TN + TP) / n        where n is the number of cases
     """
+    # For one matrix, `matrix.sum()` is the same. The sums in this file name their axes only so that
+    # the fast code can pass many matrices at once, along a third axis.
     n = matrix.sum(axis=(0, 1))
     return np.trace(matrix) / n
 

@@ -44,7 +44,8 @@ def pca_smote_forest(
     """Qu & Ji's second method: standardise, PCA, SMOTE, and a forest with equal votes.
 
     PCA keeps 95% of the variance. Unlike `smote.pca_resample`, this never goes back to the
-    original columns: SMOTE and the forest both work on the PCA scores.
+    original columns. SMOTE runs once, before the forest, and both work on the PCA scores as they
+    are: SMOTE does not standardise them again.
     """
     rng = np.random.default_rng(rng)
     # 1. Learn the scale and the axes from the training rows, and apply them to both sets of rows.
@@ -53,7 +54,7 @@ def pca_smote_forest(
     components = pca.fit(standard_train, 0.95)
     scores_train = pca.transform(components, standard_train)
     scores_test = pca.transform(components, standard_test)
-    # 2. Balance the training rows. Distances are measured in the scores, as they are.
+    # 2. Balance the training rows.
     scores_balanced, y_balanced = smote.resample(scores_train, y_train, rng, points=scores_train)
     # 3. Grow the forest. Balancing first spoils its out-of-bag kappas, but equal votes ignore them.
     model = forest.fit(scores_balanced, y_balanced, n_trees, rng, weighted=False)
@@ -69,8 +70,9 @@ def balanced_grey_boosting(
 ) -> np.ndarray:
     """Yang & Gao's method: adaptive random balance, grey selection of indicators, and boosting.
 
-    The paper grades the indicators against the ideal reference, which ignores the label. We grade
-    them against the label. The better half of the indicators is kept.
+    The tolerance is 0.05. The paper grades the indicators against the ideal reference, which
+    ignores the label. We grade them against the label, on the balanced rows, and keep the better
+    half. Apart from `n_rounds`, the booster has its default settings.
     """
     # 1. Bring the two classes to within 5% of each other.
     X_balanced, y_balanced = random_balance.resample(X_train, y_train, rng, tolerance=0.05)

@@ -59,8 +59,8 @@ def resample(
     """X and y with the real rows that are kept, in their order, and then the new rows.
 
     A tolerance of 1 allows every size, which is plain random balance. The adaptive form uses 0.05.
-    The new rows are plain SMOTE's, with distances measured in the standardised X. Each class
-    needs at least 2 rows.
+    The sizes come from `draw_sizes`. The new rows are plain SMOTE's, with distances measured in the
+    standardised X, before any row is dropped. Each class needs at least 2 rows.
     """
     rng = np.random.default_rng(rng)
     # 1. Draw the new sizes. One class gains exactly as many rows as the other loses.

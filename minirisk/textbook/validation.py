@@ -29,7 +29,8 @@ def stratified_folds(
     """Each row's fold, as a random whole number from 0 to `n_folds` - 1.
 
     *Stratified* means that each class is shared out evenly: its counts in any two folds differ by
-    at most 1. So with at least `n_folds` risky rows, every fold gets some.
+    at most 1. So with at least `n_folds` risky rows, every fold gets some. Chance decides which
+    rows share a fold.
     """
     rng = np.random.default_rng(rng)
     # 1. Shuffle the rows, and then put those of each class together.
