@@ -1,14 +1,15 @@
-"""Turn the verdicts on a student's folder into marks."""
+"""Turn the verdicts on what a student handed in into marks."""
 
+import ast
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from minirisk.course.blanking import is_given, split_at_body
-from minirisk.course.places import ROOT, require_reference
-from minirisk.course.student_copy import read_source
-from minirisk.course.syllabus import TOPICS, Exercise, exercises_of
-from minirisk.course.worker import TIME_LIMIT, check_all
+from minirisk.course import materials
+from minirisk.course.statements import statements_of
+from minirisk.course.submissions import Submission, read_submission
+from minirisk.course.syllabus import TIME_LIMIT, TOPICS, Exercise, exercises_of, weeks_of
+from minirisk.course.worker import check_all
 
 
 class Mark(NamedTuple):
@@ -21,9 +22,10 @@ class Mark(NamedTuple):
 
 
 class Grade(NamedTuple):
-    folder: Path
+    path: Path
+    submission: Submission | None  # None if there was nothing to grade
     marks: list[Mark]
-    note: str  # what an instructor should look into
+    note: str  # what a lecturer should look into
 
     @property
     def earned(self) -> int:
@@ -34,37 +36,55 @@ class Grade(NamedTuple):
         return sum(mark.exercise.points for mark in self.marks)
 
 
-def grade(
-    folder: Path, topics: Collection[str] | None = None, time_limit: float = TIME_LIMIT
-) -> Grade:
-    """Mark these topics; by default, all that the copy was not given ready-made.
-
-    A function labelled as given never earns points. It is left out of the total only if it works,
-    so labelling an unsolved exercise gains nothing.
-    """
-    require_reference("grading")
-    exercises, marks = exercises_of(topics or TOPICS), []
-    problems = check_all([(folder, exercise) for exercise in exercises], time_limit)
-    for exercise, problem in zip(exercises, problems):
-        if problem or not is_given(read_source(folder, exercise), exercise.name):
-            marks.append(Mark(exercise, problem))
-        elif topics:
-            marks.append(Mark(exercise, "given ready-made in this copy"))
-    return Grade(folder, marks, _note(folder, {m.exercise.topic for m in marks if m.earned}))
+def grade(path: Path, topics: Collection[str] = (), time_limit: float = TIME_LIMIT) -> Grade:
+    """Mark these topics; by default, those that the copy was made with."""
+    try:
+        submission = read_submission(path, topics)
+    except ValueError as error:
+        marks = [Mark(exercise, "not graded") for exercise in exercises_of(topics or TOPICS)]
+        return Grade(path, None, marks, str(error))
+    exercises = exercises_of(topics or submission.topics)
+    jobs = [(exercise, submission.sources_of(exercise)) for exercise in exercises]
+    marks = list(map(Mark, exercises, check_all(jobs, time_limit)))
+    notes = submission.notes + _unreadable(submission, exercises) + _copied(submission, marks)
+    return Grade(path, submission, marks, "; ".join(dict.fromkeys(notes)))
 
 
-def _note(folder: Path, topics: Collection[str]) -> str:
-    if not (folder / "minirisk").is_dir():
-        return "no minirisk folder inside"
-    # A one-line answer often matches the library's by chance. A whole topic does not.
+def _unreadable(submission: Submission, exercises: list[Exercise]) -> list[str]:
+    """The files that are missing, and each file's first syntax error."""
+    notes = []
+    missing = dict.fromkeys(e.file for e in exercises if not submission.sources_of(e))
+    if missing:
+        notes.append(f"missing: {', '.join(missing)}")
+    for module in dict.fromkeys(exercise.module for exercise in exercises):
+        if source := submission.modules.get(module):
+            notes += [statement.error for statement in statements_of(source) if statement.error][:1]
+    return notes
+
+
+def _copied(submission: Submission, marks: list[Mark]) -> list[str]:
+    # A one-line answer often matches the library's by chance. A whole week does not.
+    passed = {mark.exercise for mark in marks if mark.earned}
     copied = [
-        topic
-        for topic in TOPICS
-        if topic in topics and all(_is_published(folder, e) for e in exercises_of([topic]))
+        week.topic
+        for week in weeks_of(TOPICS)
+        if all(e in passed and _is_published(submission, e) for e in week.exercises)
     ]
-    return f"the published solution, word for word: {', '.join(copied)}" if copied else ""
+    return [f"the published solution, word for word: {', '.join(copied)}"] if copied else []
 
 
-def _is_published(folder: Path, exercise: Exercise) -> bool:
-    _, body, _ = split_at_body(read_source(ROOT, exercise), exercise.name)
-    return body in read_source(folder, exercise)
+def _is_published(submission: Submission, exercise: Exercise) -> bool:
+    published = materials.definitions(materials.module_source(exercise.module))[exercise.function]
+    return any(
+        _code_of(statement.node) == _code_of(published)
+        for source in submission.sources_of(exercise)
+        for statement in statements_of(source)
+        if isinstance(statement.node, ast.FunctionDef)
+        and source.name_of(exercise) in statement.sets
+    )
+
+
+def _code_of(function: ast.FunctionDef | ast.ClassDef) -> list[str]:
+    """Its body without the docstring, comments or layout."""
+    body = function.body[1:] if ast.get_docstring(function) else function.body
+    return [ast.dump(statement) for statement in body]

@@ -23,13 +23,14 @@ def test_class_statistics():
 def test_gini_score():
     # Three nodes, one a column: (3² + 1²)/4, (2² + 2²)/4, (0² + 5²)/5
     assert cart.gini_score(np.array([[3.0, 2, 0], [1, 2, 5]])) == approx([2.5, 2, 5])
-    assert cart.gini_score(np.array([1.0, 2, 3])) == approx(14 / 6)
+    assert cart.gini_score(np.array([1.0, 2])) == approx(5 / 3)  # one node: (1² + 2²)/3
 
 
 def test_entropy_score():
     # 2·log2(½) + 2·log2(½) = -4;  a pure node is 0
     assert cart.entropy_score(np.array([[2.0, 0], [2, 5]])) == approx([-4, 0])
-    assert cart.entropy_score(np.array([2.0, 1, 1])) == approx(-6)  # 2·(-1) + 1·(-2) + 1·(-2)
+    # One node: 1·log2(¼) + 3·log2(¾) = -2 + 3·(log2(3) - 2)
+    assert cart.entropy_score(np.array([1.0, 3])) == approx(3 * np.log2(3) - 8)
 
 
 def squares_score(sums):  # another score, for sums (S, n): S² / n
@@ -139,6 +140,15 @@ def test_prune():
 
 
 # The library's own classes and functions. The course leaves out the tests from here on.
+
+
+def test_scores_of_three_classes():
+    assert cart.gini_score(np.array([1.0, 2, 3])) == approx(14 / 6)  # (1 + 4 + 9) / 6
+    assert cart.entropy_score(np.array([2.0, 1, 1])) == approx(-6)  # 2·(-1) + 1·(-2) + 1·(-2)
+
+
+def test_link_strengths_of_many_branches():  # as in test_link_strength
+    assert cart.link_strength(np.array([0.3, 0.05]), np.array([4.0, 2])) == approx([0.1, 0.05])
 
 
 def test_the_squared_error_criterion():  # as in test_gain

@@ -1,85 +1,87 @@
-import runpy
-import sys
-from contextlib import contextmanager
+import json
 from pathlib import Path
 
 import pytest
 
-from minirisk.course.blanking import split_at_body
-from minirisk.course.student_copy import start
-from minirisk.course.syllabus import BY_NAME
+from minirisk.cli import main
+from minirisk.course import materials
+from minirisk.course.statements import file_source
+from minirisk.course.student_copy import contents
+from minirisk.course.syllabus import BY_NAME, TOPICS, weeks_of
+from minirisk.course.worker import verdict
 
-REPOSITORY = Path(__file__).parents[2]
 
-
-class Submission:
-    """A student's folder, and ways to write in it. Answers are read from the real source."""
+class Student:
+    """A student's folder, and ways to write in it. Right answers are read from the real source."""
 
     def __init__(self, folder):
         self.folder = folder
 
-    @staticmethod
-    def solution(name):
-        return split_at_body((REPOSITORY / BY_NAME[name].file).read_text("utf-8"), name)[1]
+    def read(self, file):
+        return (self.folder / file).read_text("utf-8")
 
     def edit(self, file, old, new):
-        source = (self.folder / file).read_text("utf-8")
-        assert source.count(old) == 1, f"{file} does not hold {old!r} exactly once"
-        (self.folder / file).write_text(source.replace(old, new), "utf-8")
+        assert self.read(file).count(old) == 1, f"{file} does not hold {old!r} exactly once"
+        (self.folder / file).write_text(self.read(file).replace(old, new), "utf-8")
 
     def append(self, file, text):
-        with open(self.folder / file, "a", encoding="utf-8") as source:
-            source.write(f"\n{text}\n")
+        (self.folder / file).write_text(f"{self.read(file)}\n\n{text}\n", "utf-8")
 
     def write(self, name, body):
-        path = self.folder / BY_NAME[name].file
-        before, _, after = split_at_body(path.read_text("utf-8"), name)
-        path.write_text(f"{before}{body}\n{after}", "utf-8")
+        exercise = BY_NAME[name]
+        before, head, _, after = materials.cut(self.read(exercise.file), exercise.function)
+        (self.folder / exercise.file).write_text(f"{before}{head}{body}\n{after}", "utf-8")
         return self
 
     def solve(self, *names):
         for name in names:
-            self.write(name, self.solution(name))
+            self.write(name, materials.solution(BY_NAME[name]).body.removesuffix("\n"))
         return self
 
-    def only_file_of(self, name):
-        """Hand in nothing but the exercise's own file, solved. Grading reads no other."""
-        path = self.folder / BY_NAME[name].file
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes((REPOSITORY / BY_NAME[name].file).read_bytes())
-        return self
-
-    @contextmanager
-    def imported(self):
-        """Make this folder's package `minirisk`, and yield a way to run the folder's tests."""
-        with pytest.MonkeyPatch.context() as patch:
-            for name in _loaded():
-                patch.delitem(sys.modules, name)
-            patch.syspath_prepend(self.folder)
-            try:
-                yield lambda file: runpy.run_path(str(self.folder / file))
-                assert Path(sys.modules["minirisk"].__file__).is_relative_to(self.folder)
-            finally:
-                for name in _loaded():
-                    del sys.modules[name]
-
-
-def _loaded():
-    return [name for name in sys.modules if name.partition(".")[0] == "minirisk"]
-
-
-@pytest.fixture
-def repository():
-    return REPOSITORY
-
-
-@pytest.fixture
-def student(tmp_path):
-    """A fresh, blank copy."""
-    start(tmp_path / "student")
-    return Submission(tmp_path / "student")
+    def problem(self, name):
+        """The verdict on one exercise, reached in this process."""
+        exercise = BY_NAME[name]
+        return verdict(exercise, [file_source(exercise.file, self.read(exercise.file))])
 
 
 @pytest.fixture(scope="session")
-def submission():
-    return Submission
+def copies():
+    return {}
+
+
+@pytest.fixture
+def new_student(tmp_path, copies):
+    """Makes a blank copy of some topics, by default all."""
+
+    def make(*topics, folder="student", notebooks=False):
+        if (topics, notebooks) not in copies:
+            copies[topics, notebooks] = contents(weeks_of(topics or TOPICS), notebooks)
+        for name, text in copies[topics, notebooks].items():
+            (tmp_path / folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / folder / name).write_text(text, "utf-8")
+        return Student(tmp_path / folder)
+
+    return make
+
+
+@pytest.fixture
+def student(new_student):
+    return new_student()
+
+
+@pytest.fixture
+def course(capsys):
+    """Runs `minirisk course ...`, and gives what it printed; with --json, as an object."""
+
+    def run(*arguments, exit_code=0):
+        assert main(["course", *map(str, arguments)]) == exit_code
+        output = capsys.readouterr()
+        is_json = {"--json", "--gradescope"} & set(arguments) and not exit_code
+        return json.loads(output.out) if is_json else output.out + output.err
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def repository():
+    return Path(__file__).parents[2]

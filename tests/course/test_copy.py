@@ -1,131 +1,177 @@
 """What `course start` hands out, and how it behaves in the student's hands."""
 
+import ast
 import os
+import re
+import runpy
 import subprocess
 import sys
+import warnings
 
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
 import pytest
 
-from minirisk.cli import main
-from minirisk.course.blanking import blank
-from minirisk.course.syllabus import BY_NAME, EXERCISES
+from minirisk.course import materials
+from minirisk.course.syllabus import BY_NAME, EXERCISES, TOPICS, WEEKS
 
-
-def python(*arguments, cwd, installed=""):
-    environment = {"PYTHONPATH": str(installed), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    environment["PYTEST_ADDOPTS"] = ""  # a student has none of this run's options
-    return subprocess.run(
-        [sys.executable, *arguments],
-        cwd=cwd,
-        env=os.environ | environment,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-    )
+matplotlib.use("agg")
+each_week = pytest.mark.parametrize("week", WEEKS, ids=TOPICS)
 
 
 def files_in(folder):
     return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_blanking_keeps_the_docstring_and_drops_the_comments():
-    head, tail = 'def f(\n    x,\n):\n    """Half.\n\n    ½x\n    """\n', "\n\ndef g():\n    pass\n"
-    source = f"{head}    # divide by two\n    return (\n        x / 2\n    )  # so\n{tail}"
-    stub = '    raise NotImplementedError("f is yours to write")\n'
-    assert blank(source, "f") == head + stub + tail
+@pytest.fixture
+def inside(monkeypatch):
+    """Work in a student's folder, so that `import textbook` is theirs."""
+
+    def forget():
+        for name in [n for n in sys.modules if n.partition(".")[0] in ("textbook", "helpers")]:
+            del sys.modules[name]
+
+    def enter(student):
+        forget()
+        monkeypatch.setattr(sys, "dont_write_bytecode", True)
+        monkeypatch.chdir(student.folder)
+        monkeypatch.syspath_prepend(student.folder)
+
+    yield enter
+    forget()
+    plt.close("all")
 
 
-def test_the_syllabus_comes_to_100_points_and_has_its_pages(student):
+def test_the_syllabus():
+    assert len(WEEKS) == 8 and len(BY_NAME) == len(EXERCISES)
     assert sum(exercise.points for exercise in EXERCISES) == 100
-    assert {exercise.page_file for exercise in EXERCISES} <= files_in(student.folder)
+    assert sum(exercise.points for exercise in EXERCISES if exercise.is_step) >= 50
 
 
-def test_the_copy_is_the_whole_package_but_for_the_random_cases(student, repository):
-    package = {name for name in files_in(repository / "minirisk") if "__pycache__" not in name}
-    left_out = package - files_in(student.folder / "minirisk")
-    assert {name for name in left_out if "/." not in f"/{name}"} == {"course/random_cases.py"}
+def test_the_docs_have_the_week_plan(repository):
+    page = (repository / "docs" / "course.md").read_text("utf-8")
+    for week in WEEKS:
+        points = sum(exercise.points for exercise in week.exercises)
+        assert re.search(rf"^\| {week.number} \| `{week.topic}` \|.*\| {points} \|$", page, re.M)
 
 
-def test_the_copy_holds_no_answer(student):
+def test_every_textbook_function_is_called_by_a_hand_computed_test():
+    tests = "".join(path.read_text("utf-8") for path in materials.TESTS.glob("test_*.py"))
+    untested = [
+        f"{path.stem}.{name}"
+        for path in materials.TEXTBOOK.glob("*.py")
+        for name, node in materials.definitions(materials.module_source(path.stem)).items()
+        if isinstance(node, ast.FunctionDef) and f"{path.stem}.{name}(" not in tests
+    ]
+    assert untested == []
+
+
+def test_a_solved_copy_is_the_textbook(student):
+    student.solve(*BY_NAME)
+    for path in materials.TEXTBOOK.glob("*.py"):
+        assert student.read(f"textbook/{path.name}") == path.read_text("utf-8")
+
+
+@pytest.mark.parametrize("topics", [(), ("metrics",), ("papers",)])
+def test_a_copy_holds_no_answer(topics, new_student):
+    student = new_student(*topics, notebooks=True)
     names = files_in(student.folder)
+    everything = "".join(student.read(name) for name in names if not name.endswith(".csv"))
     assert not [name for name in names if name.endswith(".pyc")]
-    texts = {name: (student.folder / name).read_text("utf-8", "replace") for name in names}
     for exercise in EXERCISES:
-        answer = student.solution(exercise.name).strip()
-        assert [name for name, text in texts.items() if answer in text] == [], exercise.name
+        lines = [
+            line.partition("  #")[0].strip()
+            for line in materials.solution(exercise).body.split("\n")
+        ]
+        longest = max((line for line in lines if not line.startswith(("#", "def "))), key=len)
+        assert longest not in everything, exercise.name
 
 
-def test_start_never_overwrites(tmp_path, capsys):
+def test_every_link_leads_somewhere(new_student):
+    for student in (new_student(), new_student("pca", folder="handout", notebooks=True)):
+        for page in student.folder.rglob("*.md"):
+            targets = re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text("utf-8"))
+            assert targets or page.name == "CREDITS.md"
+            assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_start_writes_the_copy_and_never_overwrites(tmp_path, course):
+    assert "8 exercises are ready" in course("start", tmp_path, "--only", "pca")
+    names = files_in(tmp_path)
+    assert {"textbook/pca.py", "tests/test_pca.py", "data/vehicle0.csv", "week5_pca.py"} <= names
+    assert "Turing Institute" in (tmp_path / "data" / "CREDITS.md").read_text("utf-8")
     (tmp_path / "README.md").write_text("mine")
     for folder in (tmp_path, tmp_path / "README.md"):
-        assert main(["course", "start", str(folder)]) == 1
-        assert "already exists" in capsys.readouterr().err
-    assert files_in(tmp_path) == {"README.md"} and (tmp_path / "README.md").read_text() == "mine"
+        assert "already exists" in course("start", folder, exit_code=1)
+    assert files_in(tmp_path) == names and (tmp_path / "README.md").read_text() == "mine"
 
 
-def test_solving_in_order_passes_the_tests_in_order(student, repository):
-    for k in range(len(EXERCISES) + 1):
-        student.solve(*[exercise.name for exercise in EXERCISES[:k][-1:]])
-        with student.imported() as load:
-            files = {file: load(file) for file in {e.test_file for e in EXERCISES[: k + 1]}}
-            for exercise in EXERCISES[:k]:
-                files[exercise.test_file][exercise.test]()
-            for exercise in EXERCISES[k : k + 1]:
-                with pytest.raises(NotImplementedError, match=f"^{exercise.name} is yours"):
-                    files[exercise.test_file][exercise.test]()
-    for file in {exercise.file for exercise in EXERCISES}:  # the copy is now the real library
-        solved, real = ((root / file).read_text("utf-8") for root in (student.folder, repository))
-        assert solved.split() == real.split()
+def test_solving_in_order_passes_the_tests_in_order(student, inside):
+    inside(student)
+    import textbook
+
+    tests = {week: runpy.run_path(week.test_file) for week in WEEKS}
+    for exercise in EXERCISES:
+        test = tests[exercise.week][exercise.test]
+        with pytest.raises(NotImplementedError, match=f"^{exercise.function} is yours"):
+            test()
+        # Write the answer into the function that is already imported.
+        module = getattr(textbook, exercise.module)
+        _, head, body, _ = materials.solution(exercise)
+        exec(head + body, vars(module), written := {})
+        getattr(module, exercise.function).__code__ = written[exercise.function].__code__
+        test()
 
 
-def test_plain_pytest_tests_the_students_code_though_minirisk_is_installed(student, repository):
-    student.solve("accuracy")
+def test_a_copy_needs_no_minirisk(student):
+    student.solve(*[exercise.name for exercise in WEEKS[0].exercises])
+    (student.folder / "minirisk.py").write_text("raise ImportError('not installed')")
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": ""}
+    environment |= {"MPLBACKEND": "agg", "PYTHONIOENCODING": "ascii"}  # so any console can show it
+
+    def python(*arguments):
+        command = [sys.executable, *arguments]
+        return subprocess.run(command, cwd=student.folder, env=environment, capture_output=True)
+
     # -P keeps the current folder off the path, as the `pytest` command does.
-    command = "-P", "-m", "pytest", "-k", "test_accuracy or test_chance_agreement"
-    output = python(*command, cwd=student.folder, installed=repository).stdout
-    assert "1 failed, 1 passed" in output and "chance_agreement is yours to write" in output
+    output = python("-P", "-m", "pytest", "-k", "metrics or gini").stdout
+    assert b"1 failed, 11 passed" in output and b"gini_score is yours to write" in output
+    assert b"a long loan: AUC 0.629" in python("week1_metrics.py").stdout
 
 
-def test_next_shows_the_line_the_hint_and_the_failing_case(student, capsys):
-    student.solve("accuracy", "chance_agreement", "auc").write("kappa", "    return 0.25")
-    assert main(["course", "next", str(student.folder)]) == 0
-    output, path = capsys.readouterr().out, student.folder / BY_NAME["kappa"].file
-    line = int(output.split(f"{path}:")[1].split()[0])
-    assert path.read_text("utf-8").split("\n")[line - 1].startswith("def kappa(")
-    assert "metrics 3 of 5 trees 0 of 6" in " ".join(output.split())
-    assert "Next, 3 of 33: kappa" in output and BY_NAME["kappa"].hint in output
-    assert "assert metrics.kappa(MATRIX) == approx(0.4)" in output
-    assert "kappa returned 0.25" in output
+@each_week
+def test_a_handout_works_with_only_its_own_week_solved(week, new_student, inside, capsys):
+    student = new_student(week.topic).solve(*[exercise.name for exercise in week.exercises])
+    script = re.sub(r"(?m)^(N_TREES|N_ROUNDS) = \d+", r"\1 = 2", student.read(week.script_file))
+    inside(student)
+    for name, test in runpy.run_path(week.test_file).items():
+        if name.startswith("test_"):
+            test()
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        exec(script, variables := {})
+    output = capsys.readouterr().out
+    assert (student.folder / "figures" / f"{week.stem}.png").stat().st_size > 10_000
+    assert output.isascii() and "nan" not in output.split() and "\n3. " in output
+    # In a notebook, the script must not overwrite the student's functions.
+    assert not variables.keys() & {exercise.cell_name for exercise in week.exercises}
 
 
-@pytest.mark.parametrize(
-    "name, shown", [("g_mean", "Next, 4 of 33: g_mean"), ("auc", "auc is done")]
-)
-def test_next_can_skip_ahead(name, shown, student, capsys):
-    assert main(["course", "next", str(student.solve("auc").folder), "--exercise", name]) == 0
-    assert shown in capsys.readouterr().out
+def test_a_closing_script_runs_the_students_code(new_student, inside):
+    inside(new_student("trees"))
+    with pytest.raises(NotImplementedError, match="fit is yours"):
+        runpy.run_path("week2_trees.py")
 
 
-def test_next_works_from_inside_the_copy(student):
-    student.solve("accuracy")
-    output = python("-m", "minirisk", "course", "next", cwd=student.folder).stdout
-    assert "Next, 2 of 33: chance_agreement" in output and "not written yet" in output
+def test_the_data_is_the_bundled_data(student, inside):
+    inside(student)
+    import helpers
+
+    for name in materials.DATA:
+        assert all(map(np.array_equal, helpers.load(name), materials.load(name)))
 
 
-@pytest.mark.parametrize("command", ["grade", "start", "next"])
-def test_a_copy_is_never_taken_for_the_reference(student, repository, command, capsys):
-    with student.imported():
-        from minirisk.cli import main as their_main
-
-        assert their_main(["course", command, str(repository)]) == 1
-    assert "running from a student's copy" in capsys.readouterr().err
-
-
-@pytest.mark.parametrize("command", ["next", "grade"])
-def test_a_wrong_folder_and_a_missing_pytest_are_named(command, tmp_path, capsys, monkeypatch):
-    assert main(["course", command, str(tmp_path)]) == 1
-    assert "has no minirisk folder" in capsys.readouterr().err
-    (tmp_path / "minirisk").mkdir()
-    monkeypatch.setitem(sys.modules, "pytest", None)
-    assert main(["course", command, str(tmp_path)]) == 1
-    assert "pip install pytest" in capsys.readouterr().err
+def test_other_commands_do_not_pay_for_the_course(repository):
+    code = "import sys, minirisk.cli; print(*sorted(m for m in sys.modules if '.course.' in m))"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=repository, text=True)
+    assert loaded.split() == ["minirisk.course.commands", "minirisk.course.syllabus"]
