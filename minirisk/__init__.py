@@ -1,6 +1,6 @@
 """Financial-risk early warning on imbalanced data, from scratch in NumPy."""
 
-from minirisk import datasets, evaluation, explain, metrics, risk, textbook
+from minirisk import datasets, evaluation, explain, explore, metrics, risk, textbook
 from minirisk.engine.criteria import Entropy, Gini
 from minirisk.estimators.base import NotFittedError, clone
 from minirisk.estimators.boosting import BoostedTreesClassifier, BoostedTreesRegressor
@@ -64,6 +64,7 @@ __all__ = [
     "datasets",
     "evaluation",
     "explain",
+    "explore",
     "grey_relational_analysis",
     "load",
     "mean_decrease_impurity",

@@ -1,6 +1,10 @@
 import csv
 import json
+import os
+import subprocess
+import sys
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +13,7 @@ from pytest import approx
 import minirisk as mr
 from minirisk.cli import main
 from minirisk.output import files
+from minirisk.risk.outputs import FILES
 
 HOSTILE = "=<script>alert(1)</script>"
 QUICK = ["--compare", "cart", "--keep", "logistic", "--repeats", "1"]
@@ -94,7 +99,7 @@ def test_scoring_by_name_with_reasons_and_flags(trained, capsys, tmp_path):
 def test_two_jobs_write_the_same_files(trained, tmp_path):
     folder, command, _ = trained
     assert main([*command, "--jobs", "2", "--out", str(tmp_path)]) == 0
-    for name in ("results.json", "model.json", "report.html"):
+    for name in FILES:
         assert (tmp_path / name).read_bytes() == (folder / name).read_bytes()
 
 
@@ -105,7 +110,7 @@ def test_a_failed_run_leaves_earlier_outputs_whole(trained, monkeypatch, failure
 
     def fail_on_the_last_file(descriptor):
         written.append(descriptor)
-        if len(written) == 3:
+        if len(written) == len(FILES):
             raise failure
 
     monkeypatch.setattr(files.os, "fsync", fail_on_the_last_file)
@@ -150,7 +155,7 @@ def test_firms_flagged_at_random_are_at_chance(tmp_path):
     panel = mr.datasets.make_company_panel(150, 50, 5, signal=0, random_state=0)
     rows = np.column_stack([panel.groups, panel.periods, panel.target, panel.data]).tolist()
     table = write(tmp_path / "panel.csv", [["f", "t", "y", *panel.feature_names], *rows])
-    for roles in (["--group", "f"], [], ["--group", "f", "--time", "t", "--horizon", "1"]):
+    for roles in (["--group", "f"], [], ["--group", "f", "--time", "t"]):
         quick = ["--compare", "rf", "--keep", "logistic", "--repeats", "1", "--jobs", "1"]
         assert main(["train", table, "--target", "y", *roles, *quick, "--out", str(tmp_path)]) == 0
         results = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))
@@ -166,3 +171,43 @@ def test_demo(tmp_path, capsys):
     assert all(
         m["auc"] > 0.65 and m["mean_probability"] == approx(0.3, rel=0.1) for m in models.values()
     )
+
+
+def test_a_reader_that_leaves_early_does_not_lose_the_model(trained, tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-u", "-m", "minirisk", *trained[1], "--jobs=1", "--out", tmp_path]
+    done = subprocess.run(command, stdout=writing, cwd=Path(__file__).parent.parent)
+    os.close(writing)
+    assert done.returncode == 0 and (tmp_path / "model.json").exists()
+
+
+def test_an_output_that_cannot_be_written_is_found_first(trained, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(mr.risk, "train", lambda *_, **__: pytest.fail("it went on to train"))
+    (tmp_path / "held_out.csv").mkdir()
+    assert main([*trained[1], "--out", str(tmp_path)]) == 1
+    assert f"cannot write {tmp_path / 'held_out.csv'}" in capsys.readouterr().err
+
+    def locked(path, *args, **kwargs):
+        raise PermissionError(13, "Permission denied", str(path))
+
+    monkeypatch.setattr(Path, "touch", locked)
+    assert main([*trained[1], "--out", str(tmp_path)]) == 1
+    assert "report.html: it or its folder is read-only" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="links and modes are POSIX's")
+def test_a_link_and_a_private_mode_are_kept(trained, tmp_path):
+    real, link = tmp_path / "real.csv", tmp_path / "link.csv"
+    real.touch(0o600)
+    link.symlink_to(real)
+    folder = trained[0]
+    assert main(["score", f"{folder}/model.json", f"{folder}/firms.csv", "--out", str(link)]) == 0
+    assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o600 and real.stat().st_size
+
+
+def test_every_csv_keeps_text_as_text(trained):
+    for name in ("comparison.csv", "held_out.csv", "indicators.csv"):
+        rows = list(csv.reader((trained[0] / name).read_text(encoding="utf-8-sig").splitlines()))
+        assert not [cell for row in rows for cell in row if cell.startswith(("=", "@", "+"))]
+    assert rows[1][0] == "'" + HOSTILE

@@ -1,11 +1,13 @@
 """Files as people save them must read like clean ones, or get a message that names the cause."""
 
+import io
+
 import numpy as np
 import pytest
 from pytest import approx
 
 from minirisk.risk import prepare, read_table
-from minirisk.tables import table
+from minirisk.tables import reading, table
 from minirisk.tables.columns import read_numbers
 from minirisk.tables.periods import read_periods
 
@@ -45,7 +47,12 @@ SAVED = {
     "trailing commas below the header": CLEAN.replace("ok\n", "ok,,\n"),
     "empty first column and rows": "," + CLEAN.replace("\n", "\n,,,,\n,"),
     "note below": CLEAN + "\nSource: annual reports\n",
-    "total row": CLEAN + "Total,1245,,\n",
+    "padded note below": CLEAN + ",,,\nSource: annual reports,,,\n",
+    "units below the header": CLEAN.replace(
+        "status\n", "status\n负债率,资产,行业,状态\n%,yuan,,\n"
+    ),
+    "vendor's marks": CLEAN.replace(",,", ",n.s.,"),
+    "total row": CLEAN + "Total,1245,,1\n",
     "header again": CLEAN.replace("\n-3", "\n" + CLEAN.split()[0] + " [%],资产,sector,status\n-3"),
     "typed labels": CLEAN.replace("45,bank,ok", "45, BANK ,Ok "),
     "typed numbers": CLEAN.replace("0.5,1200", '50%,"$1,200"')
@@ -62,6 +69,7 @@ def test_saved_forms_read_alike(read, form):
 
 
 def test_xlsx(tmp_path):
+    pytest.importorskip("python_calamine")
     book = pytest.importorskip("openpyxl").Workbook()
     book.active.append(["Read me", "first"])
     sheet = book.create_sheet()
@@ -72,7 +80,7 @@ def test_xlsx(tmp_path):
     study = prepare(read_table(tmp_path / "t.xlsx", ["status"]), "status")
     assert np.array_equal(study.X, CLEAN_X, equal_nan=True)
     (tmp_path / "t.xlsx").write_text(CLEAN, encoding="utf-8")
-    with pytest.raises(ValueError, match="not a whole xlsx"):
+    with pytest.raises(ValueError, match="damaged, too large or not a workbook"):
         read_table(tmp_path / "t.xlsx")
 
 
@@ -112,7 +120,7 @@ def test_limits(read, monkeypatch):
     monkeypatch.setattr(table, "MAX_COLUMNS", 3)
     with pytest.raises(ValueError, match="4 columns; the limit is 3"):
         read(CLEAN)
-    monkeypatch.setattr(table, "MAX_BYTES", 20)
+    monkeypatch.setattr(reading, "MAX_BYTES", 20)
     with pytest.raises(ValueError, match="bytes; the limit is 20"):
         read(CLEAN)
 
@@ -130,6 +138,7 @@ def test_limits(read, monkeypatch):
         (";", ["1.200", "3,5", "1.200,75 €", "12,5 %"], [1200, 3.5, 1200.75, 0.125]),
         (";", ["1,200", "0.5"], [1200, 0.5]),
         ("\t", ["1.200", "3.125"], [1.2, 3.125]),
+        (",", ["05", "31397", "812"], [5, 31397, 812]),
     ],
 )
 def test_numbers_as_typed(columns, delimiter, cells, numbers):
@@ -173,7 +182,7 @@ def test_a_forgotten_percent_sign(columns):
     ids=lambda cells: cells[0],
 )
 def test_periods_count_one_and_then_two(columns, cells):
-    assert np.diff(read_periods(columns(t=cells, y="abc"), "t", None)).tolist() == [1, 2]
+    assert np.diff(read_periods(columns(t=cells, y="abc"), "t", None).values).tolist() == [1, 2]
 
 
 def test_unclear_periods(columns):
@@ -192,6 +201,7 @@ SORTED_LABELS = [0] * 96 + [1] * 24
     [
         range(120),
         range(9000, 9000 + 7 * 120, 7),
+        np.delete(np.arange(140), np.arange(0, 140, 7)),
         np.random.default_rng(0).permutation(120),
         [f"{i * 37 % 997:06d}" for i in range(120)],
         [f"Firm {i}" for i in range(120)],
@@ -202,21 +212,7 @@ def test_ids_and_row_numbers_are_not_features(columns, cells):
         columns(n=cells, x=RATIO, staff=(RATIO * 1e4).astype(int), y=SORTED_LABELS), "y"
     )
     assert study.layout.names == ["x", "staff"] and "like an id" in study.left_out["n"]
-    assert study.groups is None
-
-
-@pytest.mark.parametrize(
-    "extra",
-    [
-        {"Company ID": np.arange(120) // 6},
-        {"k": np.arange(120) // 6, "t": np.arange(120) % 6},
-        {"k": [f"n{i // 6}" for i in range(120)]},
-    ],
-    ids=["by name", "by its periods", "by its constant label"],
-)
-def test_an_undeclared_panel_is_split_by_firm(columns, extra):
-    study = prepare(columns(**extra, x=RATIO, y=SORTED_LABELS), "y")
-    assert study.n_risky_firms == 4 and study.layout.names == ["x"] and "--group" in study.notes[0]
+    assert study.group is None
 
 
 @pytest.mark.parametrize("form", ["{}", "{}.0", "{},00", "00{}"])
@@ -256,14 +252,16 @@ def test_one_class_against_several(columns):
 def test_horizon_takes_the_label_of_a_later_period(columns):
     cells = {"f": "aaabbb", "t": ["2020Q1", "2020Q2", "2020Q4", "2020Q3", "2020Q2", "2020Q4"]}
     roles = {"group": "f", "time": "t", "horizon": 1}
-    study = prepare(columns(**cells, x=[1.5, 2, 3, 4, 5, 6], y=["", 1, 1, 0, 0, 1]), "y", **roles)
+    study = prepare(
+        columns(**cells, x=[1.5, 2, 3, 4, 5, 6], y=["", 1, 1, 0, 0, 1]), "y", positive=1, **roles
+    )
     assert study.X[:, 0].tolist() == [1.5, 4, 5] and study.y.tolist() == [1, 1, 0]
     with pytest.raises(ValueError, match="lines 2 and 4 have the same firm and period"):
         prepare(columns(f="aba", t=[1, 1, 1], x=[1, 2, 3], y=[0, 1, 0]), "y", **roles)
 
 
 YEARS = np.repeat([2020, 2021], 4).tolist() * 2
-PANEL = {"firm": "a" * 8 + "b" * 8, "x": RATIO[:16], "y": [0, 1] * 8}
+PANEL = {"firm": "a" * 8 + "b" * 8, "x": RATIO[:16], "y": [0, 0, 0, 1] * 4}
 
 
 @pytest.mark.parametrize(
@@ -277,7 +275,7 @@ PANEL = {"firm": "a" * 8 + "b" * 8, "x": RATIO[:16], "y": [0, 1] * 8}
 )
 def test_bare_quarters_are_joined_to_their_years(columns, name, parts):
     study = prepare(columns(**PANEL, Year=YEARS, **{name: parts * 4}), "y", group="firm", time=name)
-    assert (study.periods - study.periods[0]).tolist() == [*range(8)] * 2
+    assert (study.periods - study.periods[0]).tolist() == approx([*range(8)] * 2)
     assert study.layout.names == ["x"]
 
 
@@ -309,19 +307,164 @@ def test_multiples_are_numbers(columns):
 def test_several_risky_labels(columns):
     cells = columns(x=RATIO, y=["ok"] * 100 + ["ST"] * 18 + ["*ST"] * 2)
     assert prepare(cells, "y", positive=["ST", "*ST"]).y.tolist() == [0] * 100 + [1] * 20
-    with pytest.raises(ValueError, match=r"Is '\*ST' a slip"):
+    with pytest.raises(ValueError, match=r"Is '\*ST' a typo"):
         prepare(cells, "y", positive="ST")
     with pytest.raises(ValueError, match="looks like a measurement"):
         prepare(cells, "x")
 
 
 @pytest.mark.parametrize(
-    "trained, same, slipped", [("{}%", "0.55", "55"), ("{}", "55", "55%"), ("0.{}", "55%", None)]
+    "labels, risky",
+    [
+        ({"1": 72, "0": 48}, "1"),
+        ({"yes": 60, "no": 60}, "yes"),
+        ({"Bad": 47, "Good": 73}, "Bad"),
+        ({"1": 80, "0": 40}, None),
+        ({"TRUE": 73, "FALSE": 47}, None),
+        ({"Bad": 66, "Good": 54}, None),
+        ({"1": 50, "2": 70}, None),
+    ],
+    ids=str,
 )
-def test_percent_signs_must_not_change_after_training(columns, trained, same, slipped):
-    debts = [trained.format(value) for value in (40, 50, 60)]
-    layout = prepare(columns(debt=debts, y=[0, 0, 1]), "y").layout
-    assert not layout.encode(columns(debt=[same], z="a"))[1].any()
-    if slipped:
-        with pytest.raises(ValueError, match="'debt' is written with.* percent signs"):
-            layout.encode(columns(debt=[slipped], z="a"))
+def test_the_risky_label_is_plain_or_is_asked_for(columns, labels, risky):
+    cells = columns(x=RATIO, y=np.repeat(list(labels), list(labels.values())))
+    if risky:
+        assert prepare(cells, "y").risky == risky
+    else:
+        with pytest.raises(ValueError, match="not plain which is risky.*--positive"):
+            prepare(cells, "y")
+
+
+def test_an_evenly_spread_amount_that_the_sheet_is_sorted_by_is_a_feature(columns):
+    income = np.sort(np.random.default_rng(1).choice(60_000, 120, replace=False)) + 20_000
+    assert prepare(columns(income=income, y=SORTED_LABELS), "y").layout.names == ["income"]
+
+
+def test_numeric_undoes_a_decision(columns):
+    cells = columns(rank=range(120), client_no=np.arange(120) * 3 % 17, x=RATIO, y=SORTED_LABELS)
+    assert prepare(cells, "y").layout.names == ["x"]
+    study = prepare(cells, "y", numeric=["rank", "client_no"])
+    assert study.X.shape == (120, 3) and study.X[:3, 1].tolist() == [0, 3, 6] and not study.group
+
+
+@pytest.mark.parametrize("name, is_date", [("report_date", True), ("报告期", True), ("pay", False)])
+def test_excels_day_numbers_are_dates_if_the_name_says_so(columns, name, is_date):
+    study = prepare(
+        columns(**{name: 43830 + np.arange(120) % 4 * 91}, x=RATIO, y=SORTED_LABELS), "y"
+    )
+    assert (name in study.left_out) == is_date
+
+
+def test_an_address_on_two_lines(read):
+    text = CLEAN.replace("mine", '"Unit 4, 12 High St,\nLeeds, West Yorkshire, UK"')
+    assert read(text).lines.tolist() == [2, 3, 5]
+    with pytest.raises(ValueError, match="line 2.*quote left open"):
+        read(CLEAN.replace("bank,ok\n1", '"bank,ok\n1').replace("mine", 'mine"'))
+
+
+@pytest.mark.parametrize(
+    "name, text, kind",
+    [
+        ("t.txt", CLEAN.replace(" ", "").replace(",,", ",?,").replace(",", " "), "by spaces"),
+        ("t.csv", "@RELATION firms\n@ATTRIBUTE x NUMERIC\n@DATA\n1,ok\n", "ARFF"),
+        ("t.dta", "<stata_dta>", "Stata"),
+    ],
+)
+@pytest.mark.parametrize("expect", [[], ["status"]])
+def test_another_format_is_named(tmp_path, name, text, kind, expect):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    with pytest.raises(ValueError, match=kind):
+        read_table(tmp_path / name, expect)
+
+
+def test_points_among_whole_numbers_are_unclear(columns):
+    cells = columns("\t", x=["49.933", "812", "1.200"], y=[0, 0, 1])
+    with pytest.raises(ValueError, match="could be 49.933 or 49933"):
+        prepare(cells, "y")
+
+
+def yearly(columns, labels, dates=None):
+    """One firm for each string of labels, with one row a year."""
+    rows = [(i, t, int(y)) for i, own in enumerate(labels) for t, y in enumerate(own)]
+    firms, years, y = zip(*rows)
+    dates = dates or [f"{2010 + year}-12-31" for year in years]
+    return columns(f=firms, t=dates, x=[10 * i + t for i, t, _ in rows], y=y)
+
+
+def test_only_sound_firms_are_forecast(columns):
+    roles = {"group": "f", "time": "t", "horizon": 1, "numeric": "x"}
+    study = prepare(yearly(columns, ["0011", "0000", "0101"]), "y", **roles)
+    assert dict(zip(study.X[:, 0], study.y)) == {0: 0, 1: 1, 10: 0, 11: 0, 12: 0, 20: 1, 22: 1}
+    with pytest.raises(ValueError, match="nothing to forecast"):
+        prepare(yearly(columns, ["1111", "0000", "0000"]), "y", **roles)
+
+
+@pytest.mark.parametrize(
+    "horizon, paired", [(1, [0, 1, 2, 10, 11, 12, 20, 22]), (2, [0, 1, 10, 11])]
+)
+def test_a_period_is_the_usual_step(columns, horizon, paired):
+    # The second firm has years of 52 or 53 weeks. The third moves its year's end to June.
+    dates = [f"{year}-12-31" for year in range(2010, 2014)]
+    dates += ["2010-12-26", "2012-01-01", "2012-12-30", "2013-12-29"]
+    dates += ["2010-12-31", "2011-12-31", "2012-06-30", "2013-06-30"]
+    cells = yearly(columns, ["0001", "0000", "0000"], dates)
+    study = prepare(cells, "y", group="f", time="t", horizon=horizon, numeric="x")
+    assert study.X[:, 0].tolist() == paired and study.period_length == "1 year"
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    pytest.importorskip("python_calamine")
+    openpyxl = pytest.importorskip("openpyxl")
+
+    def workbook(sheets, hidden=(), merged=(), **options):
+        book = openpyxl.Workbook()
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            sheet.sheet_state = "hidden" if name in hidden else "visible"
+            for row in rows:
+                sheet.append(row)
+            for cells in merged:
+                sheet.merge_cells(cells)
+        book.save(tmp_path / "t.xlsx")
+        return read_table(tmp_path / "t.xlsx", ["y"], **options)
+
+    return workbook
+
+
+def test_the_sheet_is_plain_or_is_asked_for(workbook):
+    sheets = {"old": [["x", "y"], [1, 0]], "new": [["x", "y"], [2, 0]]}
+    assert workbook(sheets, hidden=["old"]).cells("x") == ["2"]
+    assert workbook(sheets, sheet="NEW").cells("x") == ["2"]
+    assert (
+        workbook({"key": [["y", "the label"], ["x", "debt"]], "new": sheets["new"]}).names[0] == "x"
+    )
+    with pytest.raises(ValueError, match="'old', 'new'.*--sheet"):
+        workbook(sheets)
+    with pytest.raises(ValueError, match="no sheet 'next'"):
+        workbook(sheets, sheet="next")
+
+
+def test_a_workbooks_merged_cells_typed_numbers_and_notes(workbook):
+    rows = [
+        [None, "f", "x", "y"],
+        [None, "a", 1.234, 0],
+        [None, None, "1,5", 1],
+        [None, "Source: us"],
+    ]
+    found = workbook({"s": rows}, merged=["B2:B3"], decimal=",")
+    assert found.cells("f") == ["a", "a"] and read_numbers(found, "x").tolist() == [1.234, 1.5]
+    assert "line 4" in found.notes[-1]
+
+
+def test_a_data_frame_reads_like_its_file(read):
+    pd = pytest.importorskip("pandas")
+    frame = pd.read_csv(io.StringIO(CLEAN))
+    for form in (frame, frame.convert_dtypes(), frame.astype({"sector": "category"})):
+        study = prepare(form, "status")
+        assert np.array_equal(study.X, CLEAN_X, equal_nan=True) and study.y.tolist() == [0, 1, 0]
+    dated = frame.assign(day=pd.to_datetime(["2020-01-31", None, "2020-03-31"]), firm=list("abc"))
+    study = prepare(dated.set_index("firm"), "status")
+    assert "dates" in study.left_out["day"] and study.row_names == {"firm": list("abc")}
+    with pytest.raises(ValueError, match="the data frame, row 2, column '资产': 'lots'"):
+        prepare(frame.assign(资产=[1, "lots", 3]), "status")

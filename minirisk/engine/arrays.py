@@ -112,3 +112,15 @@ def distinct(values: Array) -> tuple[Array, Ints]:
         return occurs.nonzero()[0].astype(values.dtype), (occurs.cumsum() - 1).take(whole)
     found = np.unique(values)
     return found, found.searchsorted(values)
+
+
+def fingerprints(table: Floats) -> Array:
+    """A 64-bit number for each row. Equal rows get equal ones, and other rows almost never do.
+
+    Saved models hold these numbers, so the formula must not change.
+    """
+    values = np.where(np.isnan(table), np.inf, table + 0.0)  # one form of NaN, and one of zero
+    bits = np.ascontiguousarray(values).view(np.uint64)
+    powers = np.cumprod(np.full(table.shape[1], 0x9E3779B97F4A7C15, dtype=np.uint64))
+    bits ^= bits >> 32
+    return bits @ powers

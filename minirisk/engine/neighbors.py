@@ -6,7 +6,15 @@ fast but loses digits, so it only draws up a shortlist, which `squared_distances
 
 import numpy as np
 
-from minirisk.engine.arrays import Array, Floats, Ints, blocks, keep_freed_memory, starts_a_run
+from minirisk.engine.arrays import (
+    Array,
+    Floats,
+    Ints,
+    blocks,
+    fingerprints,
+    keep_freed_memory,
+    starts_a_run,
+)
 from minirisk.textbook.smote import squared_distances
 
 PAIRS_PER_BLOCK = 1_000_000
@@ -120,9 +128,7 @@ def _settle(points: Floats, queries: Floats, query: Ints, point: Ints, k: int) -
 
 def _at_most_k_copies(points: Floats, k: int) -> Ints:
     """The rows that can be among the k nearest. Later copies cannot, and slow the search."""
-    bits = np.ascontiguousarray(points).view(np.uint64)
-    odd = np.random.default_rng(0).integers(2**63, size=points.shape[1], dtype=np.uint64) * 2 + 1
-    fingerprint = (bits ^ bits >> 32) @ odd  # equal rows get equal ones
+    fingerprint = fingerprints(points)
     ordered = np.sort(fingerprint)
     if not (ordered[k:] == ordered[:-k]).any():
         return np.arange(len(points))

@@ -260,12 +260,5 @@ def takes_groups(estimator: Model) -> bool:
     return "groups" in signature(estimator.fit).parameters
 
 
-def fit_with_groups(estimator: Model, X: ArrayLike, y: Any, groups: ArrayLike | None) -> Any:
-    """Fit, and pass the groups on if the estimator has a use for them."""
-    if groups is not None and takes_groups(estimator):
-        return estimator.fit(X, y, groups=groups)
-    return estimator.fit(X, y)
-
-
 def is_estimator(thing: object) -> bool:
     return hasattr(thing, "get_params") and not isinstance(thing, type)

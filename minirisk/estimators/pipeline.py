@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,11 +15,11 @@ from minirisk.estimators.base import (
     Model,
     Resampler,
     all_or_nothing,
-    fit_with_groups,
     is_estimator,
     takes_groups,
 )
 from minirisk.estimators.frames import as_table, take_columns, with_names
+from minirisk.estimators.together import Plan, fitting, planned
 
 Step = Model | Resampler | Literal["passthrough"] | None
 
@@ -62,15 +62,14 @@ class Pipeline(Estimator):
     decision_function = _from_last_step("decision_function")
     transform = _from_last_step("transform")
 
-    @all_or_nothing
+    @planned
     def fit(
         self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
-    ) -> Self:
+    ) -> Plan[None]:
         """`groups` go to the last step, if it takes them."""
         X, y = self._fit_all_but_last(X, y, groups)
         if not _is_skipped(self[-1]):
-            fit_with_groups(self[-1], X, y, groups)
-        return self
+            yield from fitting(self[-1], X, y, groups)
 
     @property
     def fit_transform(self) -> Callable[..., Any]:

@@ -1,16 +1,17 @@
 """Random balance, and its ensemble. `textbook/random_balance.py` has the algorithm."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from minirisk.checks import Seed, check_classes, check_count, check_number, check_part, check_seed
 from minirisk.engine.arrays import Floats, Ints, one_hot
-from minirisk.estimators.base import Classifier, Model, Resampler, all_or_nothing, clone
+from minirisk.estimators.base import Classifier, Model, Resampler, clone
 from minirisk.estimators.frames import with_names
 from minirisk.estimators.smote import NEW_ROW_PARAMETERS, Interpolator
+from minirisk.estimators.together import Plan, fitting, planned, side_by_side
 from minirisk.estimators.tree import DecisionTreeClassifier
 from minirisk.textbook.random_balance import draw_sizes
 
@@ -67,8 +68,8 @@ class RandomBalanceClassifier(Classifier):
 
     multi_class: ClassVar[bool] = False
 
-    @all_or_nothing
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    @planned
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Plan[None]:
         table = with_names(self._check_fit_table(X), self._names())
         self.classes_, codes = check_classes(y, len(table))
         sampler = RandomBalance() if self.sampler is None else self.sampler
@@ -76,13 +77,14 @@ class RandomBalanceClassifier(Classifier):
         check_part("sampler", sampler, "fit_resample")
         check_part("estimator", estimator, "fit")
         rng = check_seed(self.random_state)
-        self.estimators_: list[Any] = []
-        for _ in range(check_count("n_estimators", self.n_estimators)):
+
+        def fitting_a_member() -> Plan[Any]:
             member = clone(estimator, rng)
             rows, labels = clone(sampler, rng).fit_resample(table, self.classes_[codes])
-            member.fit(with_names(np.asarray(rows), self._names()), labels)
-            self.estimators_.append(member)
-        return self
+            return fitting(member, with_names(np.asarray(rows), self._names()), labels)
+
+        plans = (fitting_a_member() for _ in range(check_count("n_estimators", self.n_estimators)))
+        self.estimators_: list[Any] = yield from side_by_side(plans, table.size)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         table = self._check_table(X)

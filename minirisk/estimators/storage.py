@@ -18,13 +18,15 @@ from minirisk.estimators.base import Estimator
 from minirisk.estimators.losses import LogisticLoss, SoftmaxLoss, SquaredLoss
 from minirisk.estimators.migrations import migrate
 from minirisk.output.files import write_whole
-from minirisk.tables.layout import Indicator, Layout
+from minirisk.tables.indicators import Indicator
+from minirisk.tables.labels import Labels
+from minirisk.tables.layout import Layout
 from minirisk.textbook.smote import SeedTable
 from minirisk.version import __version__
 
 FORMAT = "minirisk-model"
 VERSION = 2
-PARTS = [Layout, Indicator, Trees, SeedTable, Gini, Entropy, SquaredError, SecondOrder]
+PARTS = [Layout, Indicator, Labels, Trees, SeedTable, Gini, Entropy, SquaredError, SecondOrder]
 LOSSES = [SquaredLoss, LogisticLoss, SoftmaxLoss]
 DTYPES = re.compile(r"bool|u?int(8|16|32|64)|float(16|32|64)|str|object")
 DAMAGE = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError
@@ -134,8 +136,10 @@ def _decode(value: Any, types: dict[str, type]) -> Any:
         if not _is_fitted_name(name):
             raise ValueError(f"{name!r} is not a fitted attribute")
         vars(built)[name] = _decode(part, types)
-    if isinstance(built, Trees):
+    if isinstance(built, Trees | Layout):
         built.check()
+    if hasattr(built, "_check_saved") and value.get("fitted"):
+        built._check_saved()
     for part in value.get("fitted", {}):
         trees = vars(built)[part]
         if isinstance(trees, Trees) and trees.feature.max() >= built.n_features_in_:
@@ -152,5 +156,10 @@ def _try_out(estimator: Any) -> None:
     estimator._check_fitted()
     if estimator.n_features_in_ > 10**7:
         raise ValueError("it claims too many columns")
-    if use := getattr(estimator, "predict", None) or getattr(estimator, "transform", None):
-        use(np.zeros((1, estimator.n_features_in_)))
+    row = np.zeros((1, estimator.n_features_in_))
+    for method in ("predict", "predict_proba", "transform"):
+        if hasattr(estimator, method):
+            with np.errstate(all="ignore"):
+                result = getattr(estimator, method)(row)
+            if result.dtype.kind == "f" and np.isnan(result).any():
+                raise ValueError("it predicts NaN")

@@ -53,9 +53,7 @@ def best_threshold(
         merit = -(matrices[:, 0, 1] + cost_ratio * matrices[:, 1, 0])
     else:
         merit = kappa(matrices) if goal == "kappa" else g_mean(matrices)
-    ends = np.concatenate([[1.0], swept.thresholds[1:], [0.0]])
-    best = int(merit.argmax())
-    return float((ends[best] + ends[best + 1]) / 2)
+    return swept.cut_after(int(merit.argmax()))
 
 
 def grade_edges(probabilities: Floats, threshold: float) -> Floats:

@@ -3,18 +3,23 @@
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
+from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from minirisk.checks import check_groups, check_vector
-from minirisk.engine.arrays import Array, Bools, Floats, Ints
-from minirisk.estimators.base import clone, fit_with_groups
-from minirisk.estimators.frames import as_table, take_rows
+from minirisk.checks import check_groups, check_part, check_vector
+from minirisk.engine.arrays import Array, Bools, Floats, Ints, blocks
+from minirisk.estimators.base import Model, clone
+from minirisk.estimators.frames import as_table, like_table, take_rows
+from minirisk.estimators.together import Plan, fitting, run, side_by_side
 from minirisk.evaluation.splits import Fold
 from minirisk.metrics import roc_auc_score
 
-ROWS_FOR_IMPORTANCE = 4000
+ROWS_FOR_IMPORTANCE = 4000  # of each fold
+CELLS_PER_PREDICTION = 1_000_000  # shuffled tables are stacked up to this size
+ROWS_PER_JOB = 30_000  # a job fits one model on as many folds as have this many training rows
 
 
 class Predictions(NamedTuple):
@@ -28,13 +33,20 @@ class Predictions(NamedTuple):
     importance: Floats | None  # if asked for
 
 
+class Job(NamedTuple):
+    name: str
+    model: Model
+    folds: Sequence[Fold]
+    column_sets: Sequence[Ints] | None
+
+
 def cross_validate(
-    models: Mapping[str, Any],
-    X: Any,
-    y: Any,
+    models: Mapping[str, Model],
+    X: ArrayLike,
+    y: ArrayLike,
     folds: Sequence[Fold],
     *,
-    groups: Any = None,
+    groups: ArrayLike | None = None,
     importances: Mapping[str, Sequence[Ints]] | None = None,
     executor: Executor | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -44,49 +56,71 @@ def cross_validate(
     `importances` names models for which to shuffle each of some sets of columns, and see what the
     test AUC loses. `executor` is any `concurrent.futures` one. `progress` is told (done, total).
     """
-    X = as_table(X)
-    y = check_vector(y, len(X))
-    if not np.isin(y, (0, 1)).all():
+    table = as_table(X)
+    labels = check_vector(y, len(table))
+    if not np.isin(labels, (0, 1)).all():
         raise ValueError("y must be 0/1 or bool, with 1 the risky class; try y == 'your label'")
-    groups = None if groups is None else check_groups(groups, len(X))
-    jobs = [
-        (model, fold, (importances or {}).get(name))
-        for name, model in models.items()
-        for fold in folds
-    ]
-    run, results = partial(_run_fold, X, y.astype(np.int64), groups), []
-    for result in (executor.map if executor else map)(run, jobs):
-        results.append(result)
+    firms = None if groups is None else check_groups(groups, len(table))
+    folds = list(folds)
+    n_jobs = ceil(sum(len(train) for train, _ in folds) / ROWS_PER_JOB) or 1
+    jobs = []
+    for name, model in models.items():
+        check_part(f"the model {name!r}", model, "fit", "predict_proba")
+        for some in blocks(len(folds), ceil(len(folds) / n_jobs)):
+            jobs.append(Job(name, model, folds[some], (importances or {}).get(name)))
+    run_job = partial(_run_job, table, labels.astype(np.int64), firms)
+    results: dict[str, list[Predictions]] = {name: [] for name in models}
+    for job, predictions in zip(jobs, (executor.map if executor else map)(run_job, jobs)):
+        results[job.name] += predictions
         if progress:
-            progress(len(results), len(jobs))
-    return {name: results[i * len(folds) : (i + 1) * len(folds)] for i, name in enumerate(models)}
+            progress(sum(map(len, results.values())), len(models) * len(folds))
+    return results
 
 
-def _run_fold(X: Floats, y: Ints, groups: Ints | None, job: tuple[Any, Fold, Any]) -> Predictions:
-    model, (train, test), column_sets = job
+def _run_job(X: Any, y: Ints, groups: Ints | None, job: Job) -> list[Predictions]:
+    plans = (testing(job.model, X, y, groups, fold, job.column_sets) for fold in job.folds)
+    try:
+        return run(side_by_side(plans, X.size))
+    except Exception as error:
+        error.add_note(f"This happened in the model {job.name!r}.")
+        raise
+
+
+def testing(
+    model: Model,
+    X: Any,
+    y: Ints,
+    groups: Ints | None,
+    fold: Fold,
+    column_sets: Sequence[Ints] | None = None,
+) -> Plan[Predictions]:
+    """The plan that fits a copy of the model on one fold, and predicts the fold's test rows."""
+    train, test = fold
     firms = None if groups is None else groups[train]
-    model = fit_with_groups(clone(model), take_rows(X, train), y[train], firms)
-    probability, threshold = (
-        model.predict_proba(take_rows(X, test))[:, 1],
-        getattr(model, "threshold_", 0.5),
-    )
-    warning = probability >= threshold if hasattr(model, "threshold_") else probability > threshold
-    grade = model.grade_of(probability) if hasattr(model, "grade_of") else None
-    importance = (
-        None if column_sets is None else _auc_drops(model, take_rows(X, test), y[test], column_sets)
-    )
+    fitted = yield from fitting(clone(model), take_rows(X, train), y[train], firms)
+    tested = take_rows(X, test)
+    probability = fitted.predict_proba(tested)[:, 1]
+    if hasattr(fitted, "threshold_"):
+        threshold, warning = fitted.threshold_, probability >= fitted.threshold_
+    else:
+        threshold, warning = 0.5, probability > 0.5
+    grade = fitted.grade_of(probability) if hasattr(fitted, "grade_of") else None
+    importance = None if column_sets is None else _auc_drops(fitted, tested, y[test], column_sets)
     return Predictions(test, probability, warning, threshold, grade, importance)
 
 
-def _auc_drops(model: Any, X: Floats, y: Ints, column_sets: Sequence[Ints]) -> Floats:
-    rng = np.random.default_rng(0)
-    rows = rng.permutation(len(X))[:ROWS_FOR_IMPORTANCE]
-    X, y = np.asarray(X)[rows], y[rows]
-
-    def auc_with_shuffled(columns: Ints) -> float:
-        changed = X.copy()
-        changed[:, columns] = rng.permutation(X[:, columns])
-        return roc_auc_score(y, model.predict_proba(changed)[:, 1])
-
-    intact = roc_auc_score(y, model.predict_proba(X)[:, 1])
-    return np.array([intact - auc_with_shuffled(columns) for columns in column_sets])
+def _auc_drops(model: Any, X: Any, y: Ints, column_sets: Sequence[Ints]) -> Floats:
+    """The AUC that is lost when each set of columns is shuffled."""
+    rng = np.random.default_rng(len(y))
+    rows = rng.permutation(len(y))[:ROWS_FOR_IMPORTANCE]
+    cells, y = np.asarray(X)[rows], y[rows]
+    sets = [np.empty(0, dtype=int), *column_sets]  # the first shuffles nothing
+    aucs = []
+    for some in blocks(len(sets), CELLS_PER_PREDICTION // cells.size):
+        copies = cells[None].repeat(len(sets[some]), axis=0)
+        for copy, columns in zip(copies, sets[some]):
+            copy[:, columns] = rng.permutation(cells[:, columns])
+        stacked = like_table(X, np.concatenate(copies), np.ones(cells.shape[1], dtype=bool))
+        risks = model.predict_proba(stacked)[:, 1].reshape(len(copies), -1)
+        aucs += [roc_auc_score(y, risk) for risk in risks]
+    return aucs[0] - np.array(aucs[1:])

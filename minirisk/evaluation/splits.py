@@ -1,8 +1,9 @@
 """Divide rows into training and test sides: at random, by firm, or by time."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from minirisk.checks import (
     Seed,
@@ -16,6 +17,8 @@ from minirisk.checks import (
 )
 from minirisk.engine.arrays import Array, Ints, distinct
 
+MAX_LATENESS = 0.2  # of a period; a year of 53 weeks still counts as one year
+
 
 class Fold(NamedTuple):
     train: Ints
@@ -23,20 +26,27 @@ class Fold(NamedTuple):
 
 
 def stratified_folds(
-    y: Any, n_folds: int = 5, *, groups: Any = None, repeats: int = 1, random_state: Seed = None
+    y: ArrayLike,
+    n_folds: int = 5,
+    *,
+    groups: ArrayLike | None = None,
+    repeats: int = 1,
+    random_state: Seed = None,
 ) -> list[Fold]:
     """Folds that share out every class evenly, and that keep each group (firm) on one side.
 
     There are no more folds than the rarest class has rows, or with `groups`, firms.
     """
-    classes, y = check_classes(y, len(check_vector(y)))
-    firm, rng = check_groups(groups, len(y)), check_seed(random_state)
+    classes, codes = check_classes(y, len(check_vector(y)))
+    firm = check_groups(groups, len(codes))
+    rng = check_seed(random_state)
     holds = np.zeros((firm.max() + 1, len(classes)), dtype=bool)
-    holds[firm, y] = True
+    holds[firm, codes] = True
     n_holding = holds.sum(axis=0)
     n_folds = min(check_count("n_folds", n_folds, least=2), int(n_holding.min()))
     if n_folds < 2:
-        label, unit = classes.tolist()[n_holding.argmin()], "row" if groups is None else "group"
+        label = classes.tolist()[n_holding.argmin()]
+        unit = "row" if groups is None else "group"
         raise ValueError(
             f"class {label!r} has only 1 {unit}, so it cannot be both learnt and tested"
         )
@@ -45,7 +55,8 @@ def stratified_folds(
     for _ in range(check_count("repeats", repeats)):
         shuffled = rng.permutation(len(holds))
         dealt = np.empty(len(holds), dtype=np.int64)
-        dealt[shuffled[stratum[shuffled].argsort(kind="stable")]] = np.arange(len(holds)) % n_folds
+        by_stratum = shuffled[stratum[shuffled].argsort(kind="stable")]
+        dealt[by_stratum] = np.arange(len(holds)) % n_folds
         folds += [
             Fold((dealt[firm] != i).nonzero()[0], (dealt[firm] == i).nonzero()[0])
             for i in range(n_folds)
@@ -54,11 +65,11 @@ def stratified_folds(
 
 
 def time_folds(
-    y: Any,
-    periods: Any,
+    y: ArrayLike,
+    periods: ArrayLike,
     n_folds: int = 5,
     *,
-    groups: Any = None,
+    groups: ArrayLike | None = None,
     gap: int = 0,
     random_state: Seed = None,
 ) -> list[Fold]:
@@ -71,7 +82,8 @@ def time_folds(
     folds of firms: each tests its firms' later rows, and trains on the other firms' earlier ones.
     """
     y = check_two_classes(y, len(check_vector(y)))[1]
-    periods, firm = check_numbers(periods, len(y), "periods"), check_groups(groups, len(y))
+    periods = check_numbers(periods, len(y), "periods")
+    firm = check_groups(groups, len(y))
     shares = np.linspace(0.5, 1, check_count("n_folds", n_folds, least=2), endpoint=False)
     starts = np.unique(np.quantile(periods[y == 1], shares, method="higher"))
 
@@ -103,29 +115,33 @@ def time_folds(
     return folds
 
 
-def labels_ahead(groups: Any, periods: Any, horizon: int, lines: Any = None) -> tuple[Ints, Ints]:
+def labels_ahead(
+    groups: ArrayLike, periods: ArrayLike, horizon: int, lines: ArrayLike | None = None
+) -> tuple[Ints, Ints]:
     """Pair each row with the same firm's row `horizon` periods later, where there is one.
 
     Returns both sets of row numbers: take the ratios from the first and the labels from the second.
-    `lines` are the rows' places in a file, for the error if a firm has a period twice.
+    The later row may be up to a fifth of a period early or late. `lines` are the rows' places in a
+    file, for the error if a firm has a period twice.
 
     >>> labels_ahead(["a", "a", "a", "b"], [1, 2, 4, 3], 1)
     (array([0]), array([1]))
     """
-    periods = check_numbers(periods, name="periods")
-    firm = check_groups(groups, len(periods))
-    times, when = distinct(
-        np.concatenate([periods, periods + check_count("horizon", horizon, least=0)])
-    )
-    now, then = np.split(np.tile(firm, 2) * len(times) + when, 2)
-    order = now.argsort(kind="stable")
-    if len(twice := (np.diff(now[order]) == 0).nonzero()[0]):
+    times = check_numbers(periods, name="periods")
+    firm = check_groups(groups, len(times))
+    wanted = times + check_count("horizon", horizon, least=0)
+    # Number all the times in rising order, so that one whole number sorts by firm and then by time.
+    all_times, numbers = distinct(np.concatenate([times, wanted - MAX_LATENESS]))
+    own, earliest = np.split(np.tile(firm, 2) * len(all_times) + numbers, 2)
+    order = own.argsort(kind="stable")
+    twice = (np.diff(own[order]) == 0).nonzero()[0]
+    if len(twice):
         pair = order[twice[0] : twice[0] + 2]
-        unit, (a, b) = ("rows", pair) if lines is None else ("lines", np.take(lines, pair))
+        a, b = pair if lines is None else np.take(lines, pair)
         raise ValueError(
-            f"{unit} {a} and {b} have the same firm and period. Remove a true duplicate, "
-            "or give periods that tell them apart, such as 2020Q1"
+            f"{'rows' if lines is None else 'lines'} {a} and {b} have the same firm and period. "
+            "Remove a true duplicate, or give periods that tell them apart, such as 2020Q1"
         )
-    found = order.take(now[order].searchsorted(then), mode="clip")
-    rows = (now[found] == then).nonzero()[0]
-    return rows, found[rows]
+    later = order.take(own[order].searchsorted(earliest), mode="clip")
+    is_paired = (firm[later] == firm) & (np.abs(times[later] - wanted) <= MAX_LATENESS)
+    return is_paired.nonzero()[0], later[is_paired]

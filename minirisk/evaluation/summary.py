@@ -1,27 +1,26 @@
-"""Metrics from cross-validated predictions, with bootstrap intervals and paired differences."""
+"""Metrics from cross-validated predictions, with intervals and paired differences."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from minirisk.checks import Seed, check_choice, check_count, check_groups, check_seed, check_vector
-from minirisk.engine.arrays import Array, Bools, Floats, Ints, ratio
+from minirisk.engine.arrays import Floats, blocks, ratio
 from minirisk.evaluation.cross_validation import Predictions
-from minirisk.metrics.confusion import count_pairs, g_mean, kappa, recall, specificity
-from minirisk.metrics.scores import Ranking, auc
+from minirisk.evaluation.resampling import Scorer, draw_firms
+from minirisk.output import html
+from minirisk.output.text import format_table
+from minirisk.textbook.logistic import logit, sigmoid
 
-METRICS = (
-    "auc",
-    "pr_auc",
-    "ks",
-    "kappa",
-    "g_mean",
-    "recall",
-    "specificity",
-    "brier",
-    "mean_probability",
-)
+CELLS_PER_BLOCK = 1_000_000  # draws x rows that are weighted at a time
+SIGNED = ("ks", "kappa")  # the other figures are shares, from 0 to 1
+
+# The three numbers of `variance_factor`. They were set by simulation; see docs/evaluation.md.
+NOISE_FACTOR = 2.2
+STABLE_FACTOR = 1.15
+HALFWAY_Z = 3.0
 
 
 class Estimate(NamedTuple):
@@ -31,91 +30,113 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    def text(self, sign: str = "") -> str:
+        value, low, high = (f"{number:{sign}z.3f}" for number in self)
+        return f"{value} [{low}, {high}]"
+
 
 class Summary(NamedTuple):
     metrics: dict[str, Estimate]
     differences: dict[str, Estimate]  # this model's figure minus the baseline's
     matrix: Floats  # the confusion matrix, summed over the folds
 
+    def __repr__(self) -> str:
+        return repr(Summaries({"value [95% interval]": self}))
+
+
+class Summaries(dict[str, Summary]):
+    """Each model's summary by name. It prints as a table, in a notebook too."""
+
+    def _table(self) -> tuple[list[str], list[list[str]]]:
+        names = next(iter(self.values())).metrics if self else {}
+        rows = [[name, *(each.metrics[name].text() for each in self.values())] for name in names]
+        return ["", *self], rows
+
+    def __repr__(self) -> str:
+        return format_table(*self._table())
+
+    def _repr_html_(self) -> str:
+        return html.table(*self._table())
+
 
 def summarise(
-    predictions: Mapping[str, list[Predictions]],
-    y: Any,
+    predictions: Mapping[str, Sequence[Predictions]],
+    y: ArrayLike,
     *,
-    groups: Any = None,
+    groups: ArrayLike | None = None,
     baseline: str | None = None,
     n_resamples: int = 200,
     random_state: Seed = None,
-) -> dict[str, Summary]:
+) -> Summaries:
     """Summarise what `cross_validate` returned. The baseline is the first model unless named.
 
-    AUC, PR-AUC and KS are averaged over the folds, since scores from different fits do not rank
-    against each other. The other figures pool the folds. Each resample draws firms (or rows) with
-    replacement, and all models are scored on the same one, so their differences are paired.
+    `docs/evaluation.md` gives each figure's method. Each resample draws firms (or rows) with
+    replacement, and all models are scored on the same ones, so their differences are paired.
     """
     positive = check_vector(y) == 1
     baseline = check_choice("baseline", baseline or next(iter(predictions)), predictions)
-    firm, rng = check_groups(groups, len(positive)), check_seed(random_state)
-    scorers = {name: _Scorer(folds, positive) for name, folds in predictions.items()}
-    risky = np.bincount(firm, positive) > 0
-    strata = [risky.nonzero()[0], (~risky).nonzero()[0]]
-    figures: dict[str, list[Floats]] = {name: [] for name in scorers}
-    weights = np.ones(len(positive), dtype=np.int64)
-    for _ in range(1 + check_count("n_resamples", n_resamples)):  # the data itself comes first
+    firm = check_groups(groups, len(positive))
+    rng = check_seed(random_state)
+    scorers = {name: Scorer(folds, positive, firm) for name, folds in predictions.items()}
+    is_risky = np.bincount(firm, positive) > 0
+    parts: dict[str, list[dict[str, Floats]]] = {name: [] for name in scorers}
+    for some in blocks(1 + check_count("n_resamples", n_resamples), CELLS_PER_BLOCK // len(firm)):
+        weights = draw_firms(is_risky, some.stop - some.start, rng)
+        if some.start == 0:
+            weights[0] = 1  # the data itself comes first
         for name, scorer in scorers.items():
-            figures[name].append(scorer.figures(weights))
-        weights = _resample(strata, firm, rng)
-    return {
-        name: Summary(
-            _estimates(np.array(figures[name])),
-            _estimates(np.subtract(figures[name], figures[baseline])),
-            scorer.matrix(np.ones(len(scorer.rows))),
-        )
-        for name, scorer in scorers.items()
+            parts[name].append(scorer.figures(weights))
+    figures = {
+        name: {key: np.concatenate([part[key] for part in own]) for key in own[0]}
+        for name, own in parts.items()
     }
-
-
-def _resample(strata: list[Ints], firm: Ints, rng: np.random.Generator) -> Ints:
-    """How often each row is drawn. Risky firms and others are drawn apart, so both always occur."""
-    draws = np.concatenate([rng.choice(firms, len(firms)) for firms in strata])
-    return np.bincount(draws, minlength=len(draws)).take(firm)
-
-
-def _estimates(figures: Floats) -> dict[str, Estimate]:
-    found = {}
-    for name, column in zip(METRICS, figures.T):
-        defined = column[1:][~np.isnan(column[1:])]
-        low, high = np.quantile(defined, [0.025, 0.975]) if len(defined) else (np.nan, np.nan)
-        found[name] = Estimate(float(column[0]), float(low), float(high))
-    return found
-
-
-class _Scorer:
-    """One model's figures under any weighting of the rows. Its scores are sorted only once."""
-
-    def __init__(self, folds: list[Predictions], positive: Bools) -> None:
-        self.rankings = [(f.rows, Ranking(positive[f.rows], f.probability)) for f in folds]
-        self.rows = np.concatenate([f.rows for f in folds])
-        self.actual = positive[self.rows].astype(np.int64)
-        self.warning = np.concatenate([f.warning for f in folds])
-        probability = np.concatenate([f.probability for f in folds])
-        self.averaged = np.stack([(probability - self.actual) ** 2, probability])
-
-    def matrix(self, weights: Array) -> Floats:
-        return count_pairs(self.actual, self.warning, 2, weights)
-
-    def figures(self, weights: Ints) -> Floats:
-        """In the order of METRICS."""
-        sweeps = [ranking.sweep(weights.take(rows)) for rows, ranking in self.rankings]
-        ranked = [
-            (auc(*s.roc()), s.average_precision(), s.ks())
-            for s in sweeps
-            if s.hits[-1] and s.false_alarms[-1]
-        ]
-        weights = weights.take(self.rows)
-        matrix = self.matrix(weights)
-        labelled = [formula(matrix) for formula in (kappa, g_mean, recall, specificity)]
-        means = ratio(np.einsum("ij,j->i", self.averaged, weights), weights.sum())
-        return np.concatenate(
-            [np.mean(ranked, axis=0) if ranked else [np.nan] * 3, labelled, means]
+    tested = np.unique(firm[np.concatenate([fold.rows for fold in predictions[baseline]])])
+    n_rare = int(min(is_risky[tested].sum(), (~is_risky[tested]).sum()))
+    summaries = Summaries()
+    for name, own in figures.items():
+        other = figures[baseline]
+        factor = variance_factor(own["auc"])
+        paired = (factor + variance_factor(other["auc"])) / 2
+        summaries[name] = Summary(
+            {key: _estimate(own[key], factor, n_rare, key not in SIGNED) for key in own},
+            {key: _estimate(own[key] - other[key], paired, n_rare, False) for key in own},
+            scorers[name].matrix,
         )
+    return summaries
+
+
+def variance_factor(aucs: Floats) -> float:
+    """How much more a figure varies than the bootstrap shows. `aucs[0]` is the data's own AUC.
+
+    The bootstrap redraws the test rows, but each of those rows also trained the other folds'
+    models. If the models have only learnt noise, that about doubles the variance. The more
+    standard errors z the AUC is above 0.5, the more stable they are, and the less it adds.
+    """
+    z = ratio(max(aucs[0] - 0.5, 0), _spread(aucs), otherwise=np.inf)
+    unstable = 1 / (1 + (z / HALFWAY_Z) ** 2) if z >= 0 else 1.0
+    return STABLE_FACTOR + (NOISE_FACTOR - STABLE_FACTOR) * unstable
+
+
+def t_quantile(freedom: int) -> float:
+    """The 97.5% point of Student's t, from a series that is right to about 1%."""
+    return float(np.polyval([3.0, 2.56, 2.82, 2.37, 1.96], 1 / max(freedom, 1)))
+
+
+def _spread(figures: Floats) -> float:
+    """The standard deviation over the draws in which the figure is defined."""
+    defined = figures[1:][~np.isnan(figures[1:])]
+    return float(defined.std()) if len(defined) else np.nan
+
+
+def _estimate(figures: Floats, factor: float, n_rare: int, is_share: bool) -> Estimate:
+    """The figure ± t standard errors. For a share, that is done in log-odds, to stay in 0 to 1."""
+    value = float(figures[0])
+    reach = t_quantile(n_rare - 1) * np.sqrt(factor) * _spread(figures)
+    if not is_share or np.isnan(value):
+        return Estimate(value, float(max(value - reach, -1)), float(min(value + reach, 1)))
+    if not 1e-12 < value < 1 - 1e-12:
+        # No draw varies. But n firms can all go the same way even if the true share is this far in.
+        unseen = 1 - 0.025 ** (1 / max(n_rare, 1))
+        return Estimate(value, 0.0, unseen) if value < 0.5 else Estimate(value, 1 - unseen, 1.0)
+    ends = logit(np.array(value)) + np.array([-reach, reach]) / (value * (1 - value))
+    return Estimate(value, *sigmoid(ends).tolist())

@@ -1,5 +1,6 @@
 """Metrics from a confusion matrix, from labels, and from scores. An undefined one is NaN."""
 
+from minirisk.metrics.association import mann_whitney_p, population_stability
 from minirisk.metrics.confusion import (
     accuracy,
     chance_agreement,

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from minirisk.checks import check_numbers, check_vector, check_weights
-from minirisk.engine.arrays import Array, Bools, Floats, distinct, ratio, starts_a_run
+from minirisk.engine.arrays import Bools, Floats, distinct, ratio, starts_a_run
 from minirisk.metrics.labels import is_positive
 from minirisk.textbook.metrics import area_under
 
@@ -47,6 +47,11 @@ class Sweep(NamedTuple):
         false_rate, true_rate = self.roc()
         return float(np.abs(true_rate - false_rate).max())
 
+    def cut_after(self, position: int) -> float:
+        """For probabilities: halfway from the threshold at this position down to the next one."""
+        ends = np.concatenate([[1.0], self.thresholds[1:], [0.0]])
+        return float((ends[position] + ends[position + 1]) / 2)
+
     def matrices(self) -> Floats:
         """The confusion matrix at each threshold."""
         fp, tp = self.false_alarms, self.hits
@@ -57,30 +62,19 @@ def _share_of_last(counts: Floats) -> Floats:
     return counts / (counts[-1] or np.nan)
 
 
-class Ranking:
-    """Rows in order of falling score, ready to be swept under any weights."""
-
-    def __init__(self, positive: Bools, scores: Floats) -> None:
-        self.order = np.argsort(-scores)
-        falling = scores.take(self.order)
-        self.positive = positive.take(self.order)
-        self.n_flagged = np.append(starts_a_run(falling).nonzero()[0], len(scores))
-        self.thresholds = np.append(np.inf, falling.take(self.n_flagged[:-1]))
-
-    def sweep(self, weights: Array | None = None) -> Sweep:
-        weights = np.ones_like(self.order) if weights is None else weights.take(self.order)
-        running = np.zeros((2, len(weights) + 1), weights.dtype)
-        running[1, 1:] = weights * self.positive
-        running[0, 1:] = weights - running[1, 1:]
-        flagged = running.cumsum(axis=1).take(self.n_flagged, axis=1).astype(float)
-        return Sweep(self.thresholds, *flagged)
-
-
 def sweep(positive: Bools, scores: Floats, weights: Floats | None = None) -> Sweep:
-    return Ranking(positive, scores).sweep(weights)
+    order = np.argsort(-scores)
+    falling = scores.take(order)
+    n_flagged = np.append(starts_a_run(falling).nonzero()[0], len(scores))
+    ordered_weights = np.ones_like(order) if weights is None else weights.take(order)
+    running = np.zeros((2, len(order) + 1), ordered_weights.dtype)
+    running[1, 1:] = ordered_weights * positive.take(order)
+    running[0, 1:] = ordered_weights - running[1, 1:]
+    false_alarms, hits = running.cumsum(axis=1).take(n_flagged, axis=1).astype(float)
+    return Sweep(np.append(np.inf, falling.take(n_flagged[:-1])), false_alarms, hits)
 
 
-def _checked(
+def check_scores(
     y_true: ArrayLike, y_score: ArrayLike, pos_label: object, sample_weight: ArrayLike | None
 ) -> tuple[Bools, Floats, Floats | None]:
     classes, codes = distinct(check_vector(y_true, name="y_true"))
@@ -97,7 +91,7 @@ def roc_curve(
     sample_weight: ArrayLike | None = None,
 ) -> tuple[Floats, Floats, Floats]:
     """False-positive rates, true-positive rates and thresholds, with no point dropped."""
-    swept = sweep(*_checked(y_true, y_score, pos_label, sample_weight))
+    swept = sweep(*check_scores(y_true, y_score, pos_label, sample_weight))
     return *swept.roc(), swept.thresholds
 
 
@@ -109,7 +103,7 @@ def precision_recall_curve(
     sample_weight: ArrayLike | None = None,
 ) -> tuple[Floats, Floats, Floats]:
     """Precisions, recalls and thresholds, by rising threshold."""
-    swept = sweep(*_checked(y_true, y_score, pos_label, sample_weight))
+    swept = sweep(*check_scores(y_true, y_score, pos_label, sample_weight))
     return swept.precisions()[::-1], swept.roc()[1][::-1], swept.thresholds[:0:-1]
 
 
@@ -121,7 +115,7 @@ def roc_auc_score(
     sample_weight: ArrayLike | None = None,
 ) -> float:
     """The chance that a positive outscores a negative, with a tie counting half."""
-    return area_under(*sweep(*_checked(y_true, y_score, pos_label, sample_weight)).roc())
+    return area_under(*sweep(*check_scores(y_true, y_score, pos_label, sample_weight)).roc())
 
 
 def average_precision_score(
@@ -131,7 +125,7 @@ def average_precision_score(
     pos_label: object = None,
     sample_weight: ArrayLike | None = None,
 ) -> float:
-    return sweep(*_checked(y_true, y_score, pos_label, sample_weight)).average_precision()
+    return sweep(*check_scores(y_true, y_score, pos_label, sample_weight)).average_precision()
 
 
 def ks_score(
@@ -141,7 +135,7 @@ def ks_score(
     pos_label: object = None,
     sample_weight: ArrayLike | None = None,
 ) -> float:
-    return sweep(*_checked(y_true, y_score, pos_label, sample_weight)).ks()
+    return sweep(*check_scores(y_true, y_score, pos_label, sample_weight)).ks()
 
 
 def brier_score_loss(
@@ -152,7 +146,7 @@ def brier_score_loss(
     sample_weight: ArrayLike | None = None,
 ) -> float:
     """The mean of (probability - outcome)²."""
-    positive, probability, weights = _checked(y_true, y_proba, pos_label, sample_weight)
+    positive, probability, weights = check_scores(y_true, y_proba, pos_label, sample_weight)
     if probability.min() < 0 or probability.max() > 1:
         raise ValueError("y_proba must hold probabilities between 0 and 1")
     return float(np.average((probability - positive) ** 2, weights=weights))

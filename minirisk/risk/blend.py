@@ -1,19 +1,21 @@
 """Average several models, with weights learnt from predictions of rows that they had not seen."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from minirisk.checks import Seed, check_groups, check_two_classes
 from minirisk.engine.arrays import Floats, Ints
-from minirisk.estimators.base import Classifier, clone, fit_with_groups
+from minirisk.estimators.base import Classifier, Model, clone
 from minirisk.estimators.forest import RandomForestClassifier
 from minirisk.estimators.logistic import LogisticRegression
 from minirisk.estimators.losses import class_probabilities
 from minirisk.estimators.pipeline import Pipeline
+from minirisk.estimators.together import Plan, fitting, planned, side_by_side
 from minirisk.evaluation.calibration import log_odds
-from minirisk.evaluation.cross_validation import cross_validate
+from minirisk.evaluation.cross_validation import testing
 from minirisk.evaluation.splits import Fold, stratified_folds
 
 INNER_FOLDS = 3
@@ -26,56 +28,67 @@ def blend_weights(margins: Floats, y: Ints, freedom: float) -> Floats:
     departures from it, penalised with C = `freedom`. So the weights stay equal unless many rows
     say otherwise.
     """
-    mean, unpenalised = margins.mean(axis=1, keepdims=True), 100
-    design = np.hstack([unpenalised * mean, margins - mean])
+    mean = margins.mean(axis=1, keepdims=True)
+    enlarged = (
+        100  # a column that is 100 times as large needs so small a coefficient that it is free
+    )
+    design = np.hstack([enlarged * mean, margins - mean])
     shared, *own = LogisticRegression(C=freedom).fit(design, y).coef_[0]
-    weights = np.maximum(unpenalised * shared / len(own) + own - np.mean(own), 0)
-    return weights / weights.sum() if shared > 0 else np.full(len(own), 1 / len(own))
+    if shared <= 0:
+        return np.full(len(own), 1 / len(own))
+    weights = np.maximum(enlarged * shared / len(own) + own - np.mean(own), 0)
+    return weights / weights.sum()
 
 
 @dataclass(eq=False, repr=False)
 class Blend(Classifier):
     """The weighted mean of its members' log-odds."""
 
-    members: list[Any]
+    members: list[Model]
     random_state: Seed = None
 
     allows_nan: ClassVar[bool] = True
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        X = self._check_fit_table(X)
-        self.classes_, y = check_two_classes(y, len(X))
-        folds = stratified_folds(y, INNER_FOLDS, groups=groups, random_state=self.random_state)
-        self.members_ = [fit_with_groups(clone(member), X, y, groups) for member in self.members]
-        margins = np.column_stack(
-            [log_odds(held_out_scores(m, X, y, groups, folds)) for m in self.members_]
-        )
-        firms_per_row = (check_groups(groups, len(X)).max() + 1) / len(X)  # a firm counts once
-        self.weights_ = blend_weights(margins, y, freedom=0.05 * firms_per_row)
+    @planned
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Plan[None]:
+        table = self._check_fit_table(X)
+        self.classes_, codes = check_two_classes(y, len(table))
+        firms = None if groups is None else check_groups(groups, len(table))
+        folds = stratified_folds(codes, INNER_FOLDS, groups=firms, random_state=self.random_state)
+        self.members_: list[Any] = clone(self.members)
+        plans = (fitting_with_scores(each, table, codes, firms, folds) for each in self.members_)
+        scores = yield from side_by_side(plans, table.size)
+        margins = log_odds(np.column_stack(scores))
+        firms_per_row = 1 if firms is None else (firms.max() + 1) / len(table)  # a firm counts once
+        self.weights_ = blend_weights(margins, codes, freedom=0.05 * firms_per_row)
         self.held_out_ = self._combine(margins)[:, 1]
-        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        table = self._check_table(X)
+        scores = [member.predict_proba(table)[:, 1] for member in self.members_]
+        return self._combine(log_odds(np.column_stack(scores)))
 
     def _combine(self, margins: Floats) -> Floats:
-        return class_probabilities((margins * self.weights_).sum(axis=1)[None])
-
-    def predict_proba(self, X: Any) -> Floats:
-        X = self._check_table(X)
-        return self._combine(
-            np.column_stack([log_odds(m.predict_proba(X)[:, 1]) for m in self.members_])
-        )
+        margin = (margins * self.weights_).sum(axis=1)
+        return class_probabilities(margin[None])
 
 
-def held_out_scores(model: Any, X: Floats, y: Ints, groups: Any, folds: list[Fold]) -> Floats:
-    """For a fitted model, a score for each training row from copies that did not see its label.
+def fitting_with_scores(
+    model: Any, X: Floats, y: Ints, groups: Ints | None, folds: list[Fold], is_recipe: bool = True
+) -> Plan[Floats]:
+    """Fit the model, and return a score for each row from a model that did not see its label.
 
-    A forest has these already, since no recipe shows the labels to a step ahead of its forest.
+    A recipe's forest has these already, since no recipe shows the labels to a step ahead of it.
     """
     last = model[-1] if isinstance(model, Pipeline) else model
-    if isinstance(last, Blend):
-        return last.held_out_
-    if isinstance(last, RandomForestClassifier):
+    if is_recipe and isinstance(last, Blend | RandomForestClassifier):
+        yield from fitting(model, X, y, groups)
+        if isinstance(last, Blend):
+            return last.held_out_
         return np.nan_to_num(last.oob_decision_function_[:, 1], nan=y.mean())
+    plans = [testing(clone(model), X, y, groups, fold) for fold in folds]
+    results = yield from side_by_side([*plans, fitting(model, X, y, groups)], X.size)
     scores = np.empty(len(y))
-    for fold in cross_validate({"": clone(model)}, X, y, folds, groups=groups)[""]:
+    for fold in results[:-1]:
         scores[fold.rows] = fold.probability
     return scores

@@ -75,6 +75,20 @@ RECIPES: dict[str, Callable[[], Any]] = {
     "blend": _blend,
 }
 
+DESCRIPTIONS = {
+    "cart": "One decision tree, six questions deep.",
+    "logistic": "Logistic regression on ranks: the usual baseline.",
+    "rf": "A random forest: 100 trees that vote.",
+    "smote-rf": "A forest in which SMOTE adds risky rows to each tree's bag.",
+    "wsmote-rf": "A forest with weighted SMOTE in each bag (Qu & Ji).",
+    "smote-wrf": "A forest with SMOTE in each bag, and votes weighted by kappa (Qu & Ji).",
+    "wsmote-wrf": "Qu & Ji's method: weighted SMOTE in each bag, and votes weighted by kappa.",
+    "pca-smote-rf": "Qu & Ji's other method: PCA, then a forest with SMOTE in each bag.",
+    "boost": "Boosted trees, with XGBoost's default settings.",
+    "rb-boost": "Yang & Gao's method: random balance, grey selection and boosting.",
+    "blend": "A weighted mean of a forest, a booster and logistic regression.",
+}
+
 
 def make_recipe(name: str, random_state: Seed = None) -> Any:
     """The recipe's unfitted, uncalibrated estimator, with every part seeded."""

@@ -7,24 +7,30 @@ import numpy as np
 
 from minirisk.checks import check_count
 from minirisk.engine.arrays import Floats, Ints
-from minirisk.evaluation.splits import labels_ahead
-from minirisk.tables.columns import read_categories
-from minirisk.tables.features import (
-    MAX_CATEGORIES,
-    learn_indicator,
+from minirisk.risk.sample import Sample, choose_rows
+from minirisk.tables.firms import filled_down, find_copies, find_firm, joined
+from minirisk.tables.frames import Frame, to_table
+from minirisk.tables.indicators import MAX_CATEGORIES, learn_indicator
+from minirisk.tables.labels import Positive, learn_labels
+from minirisk.tables.layout import Layout
+from minirisk.tables.roles import (
+    PERIOD_NAME,
+    Column,
+    Kind,
+    is_named_as_firm,
     read_column,
-    why_a_name,
+    why_an_id,
     why_useless,
 )
-from minirisk.tables.identifiers import PERIOD_NAME, Column, find_panel
-from minirisk.tables.labels import UNKNOWN, read_labels
-from minirisk.tables.layout import Layout
-from minirisk.tables.periods import MONTH_NAME, QUARTER_NAME, read_periods, with_years
 from minirisk.tables.table import Table
+
+Names = str | Sequence[str]
 
 
 @dataclass(repr=False)
 class Study:
+    """A table, ready for training. `layout` records how it was read."""
+
     source: str
     target: str
     risky: str  # the risky label, as it is spelt
@@ -32,151 +38,241 @@ class Study:
     group: str | None
     time: str | None
     horizon: int
-    X: Floats = field(init=False)
-    y: Ints = field(init=False)
-    layout: Layout = field(init=False)
-    groups: Ints | None = None
-    periods: Floats | None = None
+    X: Floats
+    y: Ints
+    layout: Layout
+    firms: Ints | None  # each row's firm
+    groups: Ints | None  # the rows that a fold keeps together: firms, and copies of one row
+    periods: Floats | None
+    period_length: str  # in words
+    row_names: dict[str, list[str]]  # the columns that name the rows
+    benchmarks: dict[str, Floats]  # existing scores: one column of numbers, or 0/1 for each grade
     left_out: dict[str, str] = field(default_factory=dict)  # columns, each with the reason
     notes: list[str] = field(default_factory=list)
 
     @property
     def n_risky_firms(self) -> int | None:
-        return None if self.groups is None else len(np.unique(self.groups[self.y == 1]))
+        return None if self.firms is None else len(np.unique(self.firms[self.y == 1]))
+
+    def __repr__(self) -> str:
+        n_features = len(self.layout.indicators)
+        return f"<Study of {self.source}: {len(self.y):,} rows, {n_features:,} indicators>"
 
 
 def prepare(
-    table: Table,
+    table: Table | Frame,
     target: str,
     *,
-    positive: str | Sequence[str] | None = None,
+    positive: Positive = None,
     group: str | None = None,
     time: str | None = None,
     horizon: int = 0,
     id: str | None = None,
-    drop: Sequence[str] = (),
-    categorical: Sequence[str] = (),
+    drop: Names = (),
+    categorical: Names = (),
+    numeric: Names = (),
+    benchmark: Names = (),
 ) -> Study:
-    """The arguments are `minirisk train`'s options of the same names."""
-    target = _find(table, target)
-    group, time, id = (name and _find(table, name) for name in (group, time, id))
+    """Settle how a table or a data frame is read. The arguments are `minirisk train`'s options."""
+    table = to_table(table)
+    target = table.require(target)
+    group, time, id = (table.require(name) if name else None for name in (group, time, id))
+    kinds = _given_kinds(table, categorical, numeric)
+    benchmarks = _require_all(table, benchmark)
     if check_count("--horizon", horizon, least=0) and not (group and time):
         raise ValueError("--horizon needs --group and --time, to find each firm's later label")
-    if target in (group, time, id):
+    if target in (group, time, id, *benchmarks):
         raise ValueError(f"{target!r} is the target, and cannot have a second role")
-    labels, risky, safe = read_labels(table, target, positive)
-    study = Study(table.source, target, risky, safe, group, time, horizon)
-    study.left_out = {_find(table, name): "named by --drop" for name in drop}
+    left_out = dict.fromkeys(_require_all(table, drop), "named by --drop")
+    left_out |= dict.fromkeys(benchmarks, "it is a benchmark")
     roles = {id: "id", group: "firm", time: "period"}
-    study.left_out |= {name: f"it is the {role}" for name, role in roles.items() if name}
-    table = _choose_rows(table, study, labels)
+    left_out |= {name: f"it is the {role}" for name, role in roles.items() if name}
 
-    as_text = {_find(table, name) for name in categorical}
-    unassigned = [name for name in table.names if name != target and name not in study.left_out]
-    columns = [read_column(table, name, name in as_text) for name in unassigned]
-    if not group:
-        _look_for_panel(table, study, columns, id)
-    features, found_ids = _choose_features(study, columns, as_text)
-    ids = list(dict.fromkeys(filter(None, (id, study.group, time)))) or found_ids[:1]
-    study.layout = Layout([learn_indicator(table, column) for column in features], ids)
-    study.X = study.layout.encode(table)[0]
-    return study
-
-
-def _find(table: Table, name: str) -> str:
-    if found := table.find(name):
-        return found
-    listed = ", ".join(table.names[:40]) + ", ..." * (len(table.names) > 40)
-    raise ValueError(f"{table.source} has no column {name!r}. Its columns are: {listed}")
-
-
-def _choose_rows(table: Table, study: Study, labels: Ints) -> Table:
-    """The rows to learn from. Sets their labels, firms and periods."""
-    n_rows, usable = len(labels), (labels != UNKNOWN) | bool(study.horizon)
-    for name in filter(None, (study.group, study.time)):
-        keys, _, codes = read_categories(table, name)
-        empty = (codes == 0) & (keys[0] == "")
-        if (fault := empty & (labels != UNKNOWN)).any():
-            raise ValueError(
-                f"{table.source}, line {table.lines[fault.argmax()]}: {name!r} is empty"
-            )
-        usable &= ~empty
-    table, study.y = table.only(usable.nonzero()[0]), labels[usable]
-    study.groups = read_categories(table, study.group)[2] if study.group else None
-    study.periods = _periods(table, study, study.time) if study.time else None
-    if study.horizon and study.groups is not None and study.periods is not None:
-        now, later = labels_ahead(study.groups, study.periods, study.horizon, table.lines)
-        now, later = now[study.y[later] != UNKNOWN], later[study.y[later] != UNKNOWN]
-        table, study.y = table.only(now), study.y[later]
-        study.groups, study.periods = study.groups[now], study.periods[now]
-    label = f"label {study.horizon} period(s) later" if study.horizon else "label"
-    if len(np.unique(study.y)) < 2:
-        raise ValueError(f"{len(study.y)} rows have a {label}, and they do not hold both classes")
-    if n_left_out := n_rows - len(study.y):
-        study.notes.append(f"Rows left out because they have no {label}: {n_left_out:,}.")
-    return table
-
-
-def _periods(table: Table, study: Study, name: str) -> Floats:
-    dated, year = with_years(table, name)
-    periods = read_periods(dated, name, study.groups)
-    if year:
-        study.left_out[year] = f"it is the year of {name!r}, and the two make the period"
-    elif QUARTER_NAME.search(name) or MONTH_NAME.search(name):
-        firms = study.groups
-        if firms is not None and periods.max() <= 12:  # if they come round again, a year is needed
-            labels_ahead(firms, periods, 0, table.lines)
-    return periods
-
-
-def _look_for_panel(table: Table, study: Study, columns: list[Column], id: str | None) -> None:
-    """Where firms have several rows, split by firm although nobody asked: by row would leak."""
-    declared = [read_column(table, name, as_text=True) for name in study.left_out]
-    declared = [c._replace(kind="dates") if c.name == study.time else c for c in declared]
-    ids = [c.values for c in declared if c.name == id and not np.isnan(c.values).any()]
-    id_repeats = ids and len(np.unique(ids[0])) < len(study.y)
-    panel = (id, None) if id and id_repeats else find_panel(declared + columns, study.y)
-    if panel is None:
-        return
-    study.group, period = panel
-    study.groups = read_categories(table, study.group)[2]
-    study.left_out[study.group] = "it looks like the firm"
-    if period:
-        study.left_out.setdefault(
-            period, "it looks like the period; --time would test on the future"
+    # 1. Choose the rows.
+    labels = learn_labels(table, target, positive)
+    layout = Layout([], [], labels, group, time, horizon)
+    layout.decimal = table.given_decimal or _only(table.all_marks)
+    layout.marks = sorted(table.likely_marks | set(layout.decimal or ""))
+    layout.group_written_once = bool(group and filled_down(table, group))
+    whole = layout.settle(table) if layout.group_written_once else table
+    sample = choose_rows(whole, layout)
+    if horizon and not sample.y.any():
+        raise ValueError(
+            f"no firm that is sound in one period is risky {horizon} period(s) later, so there is "
+            "nothing to forecast. If a firm's label never changes, leave out --horizon"
         )
-    study.notes.append(
-        f"This looks like a panel: values of {study.group!r} repeat, as firms do. Splitting it by "
-        f"row would flatter every model, so the folds keep them whole, as --group does."
+    if len(np.unique(sample.y)) < 2:
+        raise ValueError(f"{len(sample.y)} rows can be used, and they do not hold both classes")
+    layout.period_length = sample.periods.length if sample.periods else None
+    notes = table.notes + sample.notes
+    left_out |= sample.left_out
+
+    # 2. Read the other columns, and look for firms among them.
+    names = [name for name in table.names if name != target and name not in left_out]
+    columns = [read_column(sample.table, name, kinds.get(name)) for name in names]
+    if not group:
+        others = [name for name in left_out if name not in (time, *benchmarks)]
+        sample = _with_found_firms(whole, sample, layout, columns, others, kinds, id)
+        notes += _firm_notes(layout, columns, left_out)
+
+    # 3. Choose the features, and learn how to encode them.
+    features, found_ids = _choose_features(columns, layout.group, sample.firms, left_out, kinds)
+    notes += [note for feature in features for note in _notes_on(feature, time)]
+    layout.indicators = [learn_indicator(sample.table, feature) for feature in features]
+    layout.ids = list(dict.fromkeys(filter(None, (id, layout.group, time)))) or found_ids[:1]
+    layout.n_rows = len(sample.y)
+    X = layout.encode(sample.table).X
+
+    # 4. Keep copies of a row together, as the rows of a firm are.
+    groups = sample.firms
+    copies = find_copies(features)
+    if copies is not None:
+        layout.remember_rows(X)
+        n_copies = len(copies) - int(copies.max()) - 1
+        if n_copies:
+            groups = copies if groups is None else joined(groups, copies)
+            notes.append(f"Rows that are copies of another row, and share its fold: {n_copies:,}.")
+
+    return Study(
+        table.source,
+        target,
+        " or ".join(labels.risky),
+        ", ".join(labels.safe),
+        layout.group,
+        time,
+        horizon,
+        X,
+        sample.y,
+        layout,
+        sample.firms,
+        groups,
+        sample.periods.values if sample.periods else None,
+        sample.periods.describe() if sample.periods else "",
+        row_names(sample.table, layout, sample.rows),
+        {name: _read_benchmark(sample.table, name, kinds.get(name)) for name in benchmarks},
+        left_out,
+        notes,
     )
 
 
+def row_names(table: Table, layout: Layout, rows: Ints) -> dict[str, list]:
+    """The id columns that the table has; or else each row's number, counted from 1."""
+    found = filter(None, map(table.find, layout.ids))
+    ids = {name: [cell.strip() for cell in table.cells(name)] for name in found}
+    return ids or {"row": (rows + 1).tolist()}
+
+
+def _require_all(table: Table, names: Names) -> list[str]:
+    return [table.require(name) for name in ([names] if isinstance(names, str) else names)]
+
+
+def _only(marks: set[str]) -> str | None:
+    return min(marks) if len(marks) == 1 else None
+
+
+def _given_kinds(table: Table, categorical: Names, numeric: Names) -> dict[str, Kind]:
+    kinds: dict[str, Kind] = dict.fromkeys(_require_all(table, categorical), "categories")
+    for name in _require_all(table, numeric):
+        if kinds.setdefault(name, "numbers") != "numbers":
+            raise ValueError(f"{name!r} is named by both --numeric and --categorical")
+    return kinds
+
+
+def _with_found_firms(
+    whole: Table,
+    sample: Sample,
+    layout: Layout,
+    columns: list[Column],
+    left_out: list[str],
+    kinds: dict[str, Kind],
+    id: str | None,
+) -> Sample:
+    """If firms have several rows, keep them whole although nobody asked: by row would leak."""
+    candidates = [column for column in columns if column.name not in kinds]
+    candidates += [read_column(sample.table, name, "categories") for name in left_out]
+    written_once = {}
+    for i, column in enumerate(candidates):
+        cells = filled_down(whole, column.name) if column.is_whole else None
+        if cells:
+            filled = sample.table.replacing(column.name, [cells[row] for row in sample.rows])
+            written_once[column.name] = filled
+            # Number the firms in the order of the file, so that adjacent ones are compared.
+            starts = np.array([bool(cell.strip()) for cell in whole.cells(column.name)])
+            candidates[i] = column._replace(values=starts.cumsum()[sample.rows].astype(float))
+    named_by_id = [column for column in candidates if column.name == id]
+    if named_by_id and named_by_id[0].codes().max() + 1 < len(sample.y):
+        firm: Column | None = named_by_id[0]
+    else:
+        usable = [
+            column for column in columns if not (why_useless(column) or why_an_id(column, None))
+        ]
+        firm = find_firm(candidates, usable, sample.y)
+    if firm is None:
+        return sample
+    layout.group = firm.name
+    layout.group_written_once = firm.name in written_once
+    return sample._replace(table=written_once.get(firm.name, sample.table), firms=firm.codes())
+
+
+def _firm_notes(layout: Layout, columns: list[Column], left_out: dict[str, str]) -> Iterator[str]:
+    """Say which firm column was found. It stays a feature unless it is plainly only a name."""
+    name = layout.group
+    if name is None:
+        return
+    yield (
+        f"This looks like a panel: rows with the same {name!r} belong together. Splitting it by "
+        f"row would flatter every model, so the folds keep them whole. If {name!r} is the firm, "
+        "say so with --group; if it is not, name it in --categorical or --numeric."
+    )
+    for column in columns:
+        if column.name == name:
+            steps = np.diff(column.values)
+            counts_up = column.kind == "numbers" and np.isin(steps, (0, 1)).all()
+            if layout.group_written_once or is_named_as_firm(column) or counts_up:
+                left_out[name] = "it is the firm"
+
+
 def _choose_features(
-    study: Study, columns: list[Column], as_text: set[str]
+    columns: list[Column],
+    firm_name: str | None,
+    firms: Ints | None,
+    left_out: dict[str, str],
+    kinds: dict[str, Kind],
 ) -> tuple[list[Column], list[str]]:
-    """The features, and the names of the columns that were taken for ids."""
+    """The features, and the names of the columns that are ids. The others go into `left_out`."""
     features, ids = [], []
-    for column in (column for column in columns if column.name not in study.left_out):
+    for column in columns:
         name = column.name
-        if reason := why_useless(column):
-            study.left_out[name] = reason
-        elif name not in as_text and (reason := why_a_name(column, study.groups)):
-            study.left_out[name] = reason
-            ids.append(name)
+        reason = left_out.get(name) or why_useless(column)
+        if not reason and name not in kinds:
+            reason = why_an_id(column, None if name == firm_name else firms)
+            if reason:
+                ids.append(name)
+            elif firms is not None and PERIOD_NAME.fullmatch(name):
+                reason = "its name says that it is the period; --time would test on the future"
+        if reason:
+            left_out[name] = reason
         else:
             features.append(column)
-            study.notes += _notes_on(column, study)
     if not features:
-        reasons = "; ".join(f"{name}: {why}" for name, why in study.left_out.items())
+        reasons = "; ".join(f"{name}: {why}" for name, why in left_out.items())
         raise ValueError(f"no column is left to learn from ({reasons or 'only the target'})")
     return features, ids
 
 
-def _notes_on(feature: Column, study: Study) -> Iterator[str]:
+def _notes_on(feature: Column, time: str | None) -> Iterator[str]:
     name = feature.name
-    if PERIOD_NAME.fullmatch(name.casefold()) and not study.time:
+    if PERIOD_NAME.fullmatch(name) and not time:
         yield f"{name!r} is a feature. If it is the period, pass it as --time."
     if feature.n_infinite:
         yield f"Infinite values in {name!r}, read as missing: {feature.n_infinite:,}."
     if feature.kind == "categories" and len(np.unique(feature.values)) > MAX_CATEGORIES:
         yield f"{name!r} is read as text, and only its {MAX_CATEGORIES} commonest values are used."
+
+
+def _read_benchmark(table: Table, name: str, kind: Kind | None) -> Floats:
+    column = read_column(table, name, kind)
+    reason = why_useless(column)
+    if reason:
+        raise ValueError(f"{name!r} cannot be a benchmark: {reason}")
+    return learn_indicator(table, column).encode(table).X

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from itertools import islice
 
 MISSING = {
@@ -9,10 +10,16 @@ MISSING = {
     *("na", "n/a", "n.a.", "n.a", "<na>", "nan", "null", "missing", "nm", "n/m"),
     *("#n/a", "#n/a n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 }
-MISSING_NUMBER = MISSING | {"none", "nil", "unknown", "无", "%"}  # as categories, these are real
+MISSING_NUMBER = MISSING | {
+    *("none", "nil", "unknown", "无", "%"),  # as categories, these are real
+    *("n.s.", "ns", "n.m.", "n.d.", "nmf"),  # data vendors' "not significant" and "not meaningful"
+}
+YES = {"1", "true", "yes", "y", "是"}
+NO = {"0", "false", "no", "n", "否"}
 INFINITE = re.compile(r"[+-]?(inf|infinity|∞)")
 CURRENCY = re.compile(r"(us|hk|r)?\$|[€£¥₹元]|\b(usd|eur|gbp|cny|rmb|chf)(?![a-z])")
 MULTIPLE = re.compile(r"(?<=\d) ?[x×倍](?=\)?$)")
+WHOLE = re.compile(r"0*(\d+)(,0{1,2}|\.0*)?")
 WRAPPING = re.compile(r"(\(?) *([+-]?) *(.*?) *(%?) *(\)?) *(%?)(-?)")
 
 
@@ -28,6 +35,8 @@ DIGITS = {".": _digits(".", ", '’"), ",": _digits(",", ". '’")}
 
 def tidy(text: str) -> str:
     """One space between words, none around them, and no invisible marks."""
+    if text.isascii():
+        return " ".join(text.split())
     return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", text)).split())
 
 
@@ -44,8 +53,49 @@ def category(cell: str) -> str:
     ['bad', '1', '12', '']
     """
     cell = plain(cell)
-    whole = re.fullmatch(r"0*(\d+)(,0{1,2}|\.0*)?", cell)
-    return whole[1] if whole else "" if cell in MISSING else cell.rstrip(".。")
+    whole = WHOLE.fullmatch(cell)
+    if whole:
+        return whole[1]
+    return "" if cell in MISSING else cell.rstrip(".。")
+
+
+def match_categories(keys: Sequence[str], known: Sequence[str]) -> list[int]:
+    """Each key's place among the known ones, or -1. Another spelling of one of them is that one.
+
+    >>> match_categories(["1,5", "1", "mine"], ["false", "true", "1.5"])
+    [2, 1, -1]
+    """
+    place = {key: i for i, key in enumerate(known)}
+    if all(key in place for key in keys):
+        return [place[key] for key in keys]
+    by_meaning: dict[str | float, int] = {}
+    for key, i in place.items():
+        meaning = _meaning(key)
+        by_meaning[meaning] = -1 if meaning in by_meaning else i  # two spellings: we cannot tell
+    return [place[key] if key in place else by_meaning.get(_meaning(key), -1) for key in keys]
+
+
+def _meaning(key: str) -> str | float:
+    if key in YES or key in NO:
+        return float(key in YES)
+    found = readings(key)
+    return found.get(".", found.get(",", key))
+
+
+def as_written(value: object) -> str:
+    """A typed value, from a workbook or a data frame, as a cell that cannot be misread.
+
+    >>> [as_written(value) for value in (28.0, 1.234, float("nan"), True)]
+    ['28', '1.2340', '', 'True']
+    """
+    if not isinstance(value, float):
+        return str(value)
+    if value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    text = "" if value != value else str(value)
+    return (
+        text + "0" if text[-4:-3] == "." and 1 <= abs(value) < 1000 else text
+    )  # 1.234 may be 1234
 
 
 def readings(cell: str) -> dict[str, float]:
@@ -71,7 +121,7 @@ def readings(cell: str) -> dict[str, float]:
 
 
 def is_number(cell: str) -> bool:
-    return bool(readings(cell))
+    return cell.isdecimal() or bool(readings(cell))
 
 
 def decimal_marks(packed: str) -> set[str]:
@@ -79,5 +129,12 @@ def decimal_marks(packed: str) -> set[str]:
     if "." not in packed and "," not in packed:
         return set()
     marked = islice(re.finditer(r"(?<![^\0])[^\0.,]*+[.,][^\0]*", packed), 200)
-    options = map(readings, {found[0] for found in marked})
-    return {mark for read in options if len(read) == 1 for mark in read}
+    has_both = "." in packed and "," in packed
+    marks: set[str] = set()
+    for found in marked:
+        options = readings(found[0])
+        if len(options) == 1:
+            marks |= set(options)
+        if marks and not has_both:
+            break
+    return marks

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
 from math import isfinite
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from minirisk.engine.arrays import Floats, Ints
+from minirisk.engine.arrays import Bools, Floats, Ints
 from minirisk.tables.cells import (
     CURRENCY,
     INFINITE,
@@ -19,60 +21,95 @@ from minirisk.tables.cells import (
 )
 from minirisk.tables.table import Table
 
+CELLS_LOOKED_AT = 200  # to decide whether a column holds numbers
+COMMON_GAPS = dict.fromkeys(["", "?", "NA"], "nan")
 
-def read_categories(table: Table, name: str) -> tuple[list[str], list[str], Ints]:
-    """The column's sorted categories ("" is missing), a spelling of each, and each row's number."""
+
+class Categories(NamedTuple):
+    keys: list[str]  # sorted; "" stands for missing
+    spellings: list[str]  # the commonest way in which each is written
+    codes: Ints  # each row's place in `keys`
+
+    @property
+    def is_missing(self) -> Bools:
+        return (self.codes == 0) & (self.keys[0] == "")
+
+
+def read_categories(table: Table, name: str) -> Categories:
     cells = table.cells(name)
     key_of = {cell: category(cell) for cell, _ in Counter(cells).most_common()}
-    spelling = {key: tidy(cell) for cell, key in reversed(key_of.items())}
+    spelling = {key: cell for cell, key in reversed(key_of.items())}
     keys = sorted(spelling)
     number = {key: i for i, key in enumerate(keys)}
     code_of = {cell: number[key] for cell, key in key_of.items()}
-    return keys, [spelling[key] for key in keys], np.array([code_of[cell] for cell in cells])
+    codes = np.fromiter(map(code_of.__getitem__, cells), np.int64, len(cells))
+    return Categories(keys, [tidy(spelling[key]) for key in keys], codes)
 
 
 def is_numeric(table: Table, name: str) -> bool:
     """Whether at least half of the filled cells are numbers, and they are not codes like 000012."""
-    packed = table.text(name)
-    if re.search(r"\x000\d", "\0" + packed) and not re.search("[.,]", packed):
+    if name in table.numbers:
+        return True
+    if _holds_padded_codes(table.text(name)):
         return False
-    cells = [cell for cell in packed.split("\0") if cell]
-    filled = [c for c in map(plain, cells[:: 1 + len(cells) // 200]) if c not in MISSING_NUMBER]
+    if _read_plainly(table, name) is not None:
+        return True
+    cells = [cell for cell in table.cells(name) if cell]
+    sample = map(plain, cells[:: 1 + len(cells) // CELLS_LOOKED_AT])
+    filled = [cell for cell in sample if cell not in MISSING_NUMBER]
     if not filled:
-        filled = [c for c in map(plain, set(cells)) if c not in MISSING_NUMBER]
-    return 2 * sum(bool(readings(c) or INFINITE.fullmatch(c)) for c in filled) >= len(filled)
+        filled = [cell for cell in map(plain, set(cells)) if cell not in MISSING_NUMBER]
+    n_numbers = sum(bool(readings(cell) or INFINITE.fullmatch(cell)) for cell in filled)
+    return 2 * n_numbers >= len(filled)
+
+
+def _holds_padded_codes(text: str) -> bool:
+    """Codes are padded with zeros to one length. An amount with a stray leading zero is not."""
+    if "." in text or "," in text or not re.search(r"\x000\d", "\0" + text):
+        return False
+    return len({len(digits) for digits in re.findall(r"\d+", text)}) == 1
 
 
 def has_fractions(table: Table, name: str) -> bool:
     """28.0 is whole: many programs write a column of codes so, if it has a gap."""
-    return bool(table.marks[name] and re.search(r"[.,]0*[1-9]", table.text(name)))
+    cells = islice(table.filled_cells(name), CELLS_LOOKED_AT)
+    return any(all(x % 1 for x in found.values()) for found in map(readings, cells) if found)
 
 
 def read_numbers(table: Table, name: str) -> Floats:
     """The column as numbers, with NaN for missing. Any other text is an error."""
-    packed, mark = table.text(name), table.decimal(name)
-    if mark == "," and "." not in packed:
-        packed, mark = packed.replace(",", "."), "."
-    if (mark == "." or "." not in packed) and "_" not in packed:
-        try:  # most columns are plain, and Python reads them thirty times faster than we can
-            return np.array(
-                [np.nan if c in ("", "?", "NA") else float(c) for c in packed.split("\0")]
-            )
-        except ValueError:
-            pass
-    cells, mark = table.cells(name), table.decimal(name)
-    value_of = {cell: _number(table, name, cell, mark) for cell in dict.fromkeys(cells)}
-    _check_percent_signs(table, name, value_of)
-    return np.array([value_of[cell] for cell in cells])
+    if name not in table.numbers and _read_plainly(table, name) is None:
+        cells, mark = table.cells(name), table.decimal(name)
+        value_of = {cell: _number(table, name, cell, mark) for cell in dict.fromkeys(cells)}
+        _check_percent_signs(table, name, value_of)
+        table.numbers[name] = np.array([value_of[cell] for cell in cells])
+    return table.numbers[name]
+
+
+def _read_plainly(table: Table, name: str) -> Floats | None:
+    """Most columns are plain, and Python reads them thirty times faster than our own rules do."""
+    text = table.text(name)
+    mark = table.decimal(name) if "." in text or "," in text else "."
+    if mark == "," and "." not in text:
+        text = text.replace(",", ".")
+    elif mark != "." or "_" in text:
+        return None
+    cells = text.split("\0")
+    try:
+        values = np.fromiter(map(float, map(COMMON_GAPS.get, cells, cells)), float, len(cells))
+    except ValueError:
+        return None
+    table.numbers[name] = values
+    return values
 
 
 def _number(table: Table, name: str, cell: str, mark: str | None) -> float:
     found = readings(cell)
-    if len(values := set(found.values())) == 1:
-        return values.pop()
+    if len(set(found.values())) == 1:
+        return min(found.values())
+    if found and mark:
+        return found[mark]
     if found:
-        if mark or not ("," in cell or table.delimiter == ";" or "," in table.all_marks):
-            return found[mark or "."]
         problem = f"could be {found['.']:g} or {found[',']:g}. Pass --decimal . or --decimal ,"
         raise table.fault(name, cell, problem)
     if plain(cell) in MISSING_NUMBER or CURRENCY.sub("", plain(cell)).strip() == "-":
@@ -83,11 +120,11 @@ def _number(table: Table, name: str, cell: str, mark: str | None) -> float:
     raise table.fault(name, cell, f"is not a number, in a column of numbers. {fix}")
 
 
-def has_percent(text: str) -> bool:
-    return "%" in text or "％" in text
+def has_percent(text: str | Floats) -> bool:
+    return isinstance(text, str) and ("%" in text or "％" in text)
 
 
-def usual_size(values: Any) -> float:
+def usual_size(values: Floats | Sequence[float]) -> float:
     """The median size of the values that are not 0 or missing; 0 if there are none."""
     sizes = np.abs(values)
     sizes = sizes[(sizes > 0) & (sizes < np.inf)]
@@ -103,5 +140,5 @@ def _check_percent_signs(table: Table, name: str, value_of: dict[str, float]) ->
     bare = {cell: abs(x) for cell, x in value_of.items() if isfinite(x) and not has_percent(cell)}
     signed = [x for cell, x in value_of.items() if has_percent(cell)]
     if lost_percent_sign(usual_size(list(bare.values())), usual_size(signed)):
-        cell = max(bare, key=lambda cell: bare[cell])
+        cell = max(bare, key=bare.__getitem__)
         raise table.fault(name, cell, "has no percent sign, but other cells of the column do")

@@ -1,63 +1,40 @@
-"""How a table's named columns become the numbers X, in training and again in scoring."""
+"""The one record of how a table is read. `train` settles it, and `score` applies it as it is."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from minirisk.engine.arrays import Bools, Floats, Ints, one_hot, starts_of
-from minirisk.tables.columns import (
-    has_percent,
-    lost_percent_sign,
-    read_categories,
-    read_numbers,
-    usual_size,
-)
+from minirisk.engine.arrays import Array, Bools, Floats, Ints, fingerprints, starts_of
+from minirisk.tables.firms import filled_down
+from minirisk.tables.indicators import Indicator
+from minirisk.tables.labels import Labels
 from minirisk.tables.table import Table
 
 MAX_CELLS = 500_000_000  # of X
 
 
-@dataclass
-class Indicator:
-    """One input column. Numbers take one column of X; categories take a 0/1 column each."""
-
-    name: str
-    typical: list[float]  # its part of X for the median value or the commonest category
-    low: float = 0.0  # the range of the numbers in training
-    high: float = 0.0
-    had_gaps: bool = False
-    had_percent: bool = False
-    size: float = 0.0  # the median of their sizes
-    categories: list[str] | None = None  # commonest first; the rarest have no column of their own
-
-    def encode(self, table: Table) -> tuple[Floats, Bools]:
-        """This column's part of X, and which rows hold a value unlike any in training."""
-        name = table.find(self.name) or self.name
-        if self.categories is None:
-            x = read_numbers(table, name)
-            if has_percent(table.text(name)) != self.had_percent:
-                self._check_units(table, usual_size(x))
-            unfamiliar = (x < self.low) | (x > self.high) | (np.isnan(x) & (not self.had_gaps))
-            return np.where(np.isinf(x), np.nan, x)[:, None], unfamiliar
-        keys, _, codes = read_categories(table, name)
-        position = {key: i for i, key in enumerate(self.categories)}
-        codes = np.array([position.get(key, -1) for key in keys])[codes]
-        return one_hot(codes, len(self.typical)), codes < 0
-
-    def _check_units(self, table: Table, size: float) -> None:
-        bare, signed = (size, self.size) if self.had_percent else (self.size, size)
-        if lost_percent_sign(bare, signed):
-            then, now = ("with", "without") if self.had_percent else ("without", "with")
-            raise ValueError(
-                f"{table.source}: {self.name!r} is written {now} percent signs, but in training "
-                f"was {then}, so its values are 100 times apart; write it as it was in training"
-            )
+class EncodedTable(NamedTuple):
+    X: Floats
+    unfamiliar: Bools  # [row, indicator]: is the value unlike any in training?
+    bin_counts: list[Ints]  # per indicator: the rows in each of its bins
 
 
 @dataclass
 class Layout:
     indicators: list[Indicator]
     ids: list[str]  # the columns that name a row
+    labels: Labels | None = None
+    group: str | None = None
+    time: str | None = None
+    horizon: int = 0
+    period_length: float | None = None  # in the units of `periods.read_times`
+    decimal: str | None = None  # the mark that was given, or that the file proved
+    marks: list[str] = field(default_factory=list)  # a file with no other marks is read alike
+    group_written_once: bool = False
+    n_rows: int = 0  # in training
+    seen: Array | None = None  # a short fingerprint of each training row, sorted
 
     @property
     def names(self) -> list[str]:
@@ -69,16 +46,76 @@ class Layout:
         widths = np.array([len(indicator.typical) for indicator in self.indicators])
         return [start + np.arange(width) for start, width in zip(starts_of(widths), widths)]
 
-    def encode(self, table: Table) -> tuple[Floats, Bools]:
-        """X, and a mask [row, indicator] of unfamiliar values. Columns are matched by name."""
-        if missing := [name for name in self.names if table.find(name) is None]:
+    @property
+    def typical(self) -> Floats:
+        """A row of X with the median of each number and the commonest value of each category."""
+        return np.concatenate([indicator.typical for indicator in self.indicators])
+
+    def settle(self, table: Table) -> Table:
+        """The table with what training settled about it: its decimal mark, and its firms."""
+        if self.decimal and not table.given_decimal and table.likely_marks <= set(self.marks):
+            table = replace(table, given_decimal=self.decimal)
+        group = table.find(self.group) if self.group and self.group_written_once else None
+        firms = filled_down(table, group) if group else None
+        return table.replacing(group, firms) if group and firms else table
+
+    def encode(self, table: Table, accept: Collection[str] = ()) -> EncodedTable:
+        """Columns are matched by name. One that has plainly changed is refused, unless accepted."""
+        missing = [name for name in self.names if table.find(name) is None]
+        if missing:
             raise ValueError(
                 f"{table.source} lacks columns that the model needs: {', '.join(missing)}"
             )
-        shape = len(table.lines), sum(len(indicator.typical) for indicator in self.indicators)
+        shape = len(table.lines), len(self.typical)
         if shape[0] * shape[1] > MAX_CELLS:
             raise ValueError(
                 f"the encoded table would be {shape}; the limit is {MAX_CELLS:,} cells"
             )
-        parts, unfamiliar = zip(*(indicator.encode(table) for indicator in self.indicators))
-        return np.hstack(parts), np.column_stack(unfamiliar)
+        accepted = {table.require(name) for name in accept}
+        X = np.empty(shape[::-1])  # filled column by column, and then turned
+        unfamiliar, bin_counts = [], []
+        for indicator, columns in zip(self.indicators, self.column_sets):
+            encoded = indicator.encode(table)
+            change = indicator.why_changed(table, encoded)
+            if change and table.find(indicator.name) not in accepted:
+                raise ValueError(
+                    f"{table.source}: {indicator.name!r} {change}. Write it as it was in training, "
+                    f"or if it is right, pass --accept {indicator.name!r}"
+                )
+            X[columns] = encoded.X.T
+            unfamiliar.append(encoded.unfamiliar)
+            bin_counts.append(np.bincount(encoded.bins, minlength=len(indicator.shares or [])))
+        return EncodedTable(np.ascontiguousarray(X.T), np.array(unfamiliar).T, bin_counts)
+
+    def remember_rows(self, X: Floats) -> None:
+        self.seen = np.unique(_short_fingerprints(X))
+
+    def was_seen(self, X: Floats) -> Bools:
+        """Which rows have exactly the values of a training row."""
+        return np.isin(_short_fingerprints(X), [] if self.seen is None else self.seen)
+
+    def check(self) -> None:
+        """Refuse fields that training cannot have written, as a damaged file may hold."""
+        labels = Labels("", [""], [""]) if self.labels is None else self.labels
+        lists = self.ids, self.marks, labels.risky, labels.safe
+        if not (
+            isinstance(self.indicators, list)
+            and all(isinstance(indicator, Indicator) for indicator in self.indicators)
+            and len(set(self.names)) == len(self.names)
+            and all(isinstance(texts, list) for texts in lists)
+            and all(isinstance(text, str) for texts in lists for text in [*texts, labels.name])
+            and labels.risky
+            and labels.safe
+            and all(isinstance(name, str | None) for name in (self.group, self.time))
+            and all(type(count) is int and count >= 0 for count in (self.horizon, self.n_rows))
+            and (self.period_length is None or self.period_length > 0)
+            and self.decimal in (None, ".", ",")
+            and (self.seen is None or self.seen.dtype == np.uint32)
+        ):
+            raise ValueError("the record of the table's layout does not hold together")
+        for indicator in self.indicators:
+            indicator.check()
+
+
+def _short_fingerprints(X: Floats) -> Array:
+    return (fingerprints(X) >> 32).astype(np.uint32)

@@ -3,6 +3,7 @@
 import re
 from datetime import date, datetime, timedelta
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,8 @@ FORMATS = [
 ]
 CLOCK = re.compile(r"[ t]\d{1,2}:\d\d.*")
 EIGHT_DIGITS = re.compile(r"(19|20)\d{6}$")
+SERIAL = re.compile(r"[3-6]\d{4}")  # Excel counts days, and shows them so if they are unformatted
+DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|dt)|date$|accper)|Date|日期|日$|报告期|会计期间")
 YEAR_NAME = re.compile(r"(?i)((fiscal|report|f)\W?_?)?(year|yr)|fy|(会计)?年[份度]?")
 QUARTER_NAME, MONTH_NAME = re.compile("(?i)quarter|qtr|^q$|季"), re.compile("(?i)month|月")
 
@@ -39,7 +42,7 @@ def dates_of(cell: str) -> dict[str, date]:
             month = ("1234一二三四".index(found["part"]) % 4 + 1) * (6 if found["of"] == "h" else 3)
             year = datetime.strptime(found["year"], "%Y" if len(found["year"]) == 4 else "%y").year
             return {"quarter": date(year, month, 1)} if month <= 12 else {}
-    if re.fullmatch(r"[3-6]\d{4}", text):  # Excel counts days, and shows them so if unformatted
+    if SERIAL.fullmatch(text):
         return {"serial": date(1899, 12, 30) + timedelta(int(text))}
     text = re.sub(r"^((?:19|20)\d\d)m?(\d\d)(\d\d)?$", r"\1 \2 \3", text)
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b|[,./年月日度-]", " ", text)
@@ -55,10 +58,21 @@ def dates_of(cell: str) -> dict[str, date]:
 
 
 def looks_like_dates(table: Table, name: str) -> bool:
-    """Judged on the first filled cells. Of plain numbers, only those like 20200331 count."""
-    filled = list(islice((cell for cell in table.cells(name) if plain(cell) not in MISSING), 20))
-    is_date = (dates_of(c) and (not is_number(c) or EIGHT_DIGITS.match(plain(c))) for c in filled)
-    return bool(filled) and all(is_date)
+    """Judged on the first filled cells.
+
+    Plain numbers count only if they are like 20200331, or if they are Excel's numbers of days in a
+    column that is named as a date.
+    """
+
+    def is_date(cell: str) -> bool:
+        text = plain(cell)
+        if DATE_NAME.search(name) and SERIAL.fullmatch(re.split("[.,]", text)[0]):
+            return True
+        return bool((not is_number(cell) or EIGHT_DIGITS.match(text)) and dates_of(cell))
+
+    filled = (cell for cell in table.filled_cells(name) if plain(cell) not in MISSING)
+    first = list(islice(filled, 20))
+    return bool(first) and all(map(is_date, first))
 
 
 def with_years(table: Table, name: str) -> tuple[Table, str | None]:
@@ -80,29 +94,57 @@ def with_years(table: Table, name: str) -> tuple[Table, str | None]:
     return table.replacing(name, joined), years[0]
 
 
-def read_periods(table: Table, name: str, firms: Ints | None) -> Floats:
-    """Each row's period, NaN if missing, in units of one period.
+class Periods(NamedTuple):
+    values: Floats  # each row's time, in periods; NaN if it is missing
+    length: float  # of one period, in `unit`
+    unit: str  # "month", "day", or "" for plain numbers
 
-    Plain numbers and years count as they are. For dates, one period is the longest span that
-    divides every step between a firm's rows: a month, a quarter, a year, or some number of days.
-    """
+    def describe(self) -> str:
+        """The length of one period, in words."""
+        length, unit = self.length, self.unit
+        if unit == "month" and length % 12 == 0:
+            length, unit = length / 12, "year"
+        if not unit:
+            return f"a step of {length:g}"
+        return f"{length:g} {unit}" if length == 1 else f"{length:g} {unit}s"
+
+
+def read_periods(
+    table: Table, name: str, firms: Ints | None, length: float | None = None
+) -> Periods:
+    """One period has this `length`, or by default that of the usual step between a firm's rows."""
+    times, unit = read_times(table, name, firms)
+    length = length or usual_step(times, firms)
+    return Periods(np.round(times / length * 2**20) / 2**20, length, unit)  # adding 1 is then exact
+
+
+def read_times(table: Table, name: str, firms: Ints | None) -> tuple[Floats, str]:
+    """Each row's time, and its unit. Dates count in months, unless the usual step is shorter."""
     cells = table.cells(name)
     filled = [cell for cell in dict.fromkeys(cells) if plain(cell) not in MISSING]
-    whole = {cell: re.fullmatch(r"(-?\d+)(\.0)?", plain(cell)) for cell in filled}
-    if all(whole.values()) and not all(len(plain(cell)) > 4 and dates_of(cell) for cell in filled):
+    whole = {cell: re.fullmatch(r"(-?\d+)([.,]0{1,2})?", plain(cell)) for cell in filled}
+    are_dates = all(len(plain(cell)) > 4 and dates_of(cell) for cell in filled)
+    if all(whole.values()) and not are_dates:
         number = {cell: float(found[1]) for cell, found in whole.items() if found}
-        return np.array([number.get(cell, np.nan) for cell in cells])
+        return np.array([number.get(cell, np.nan) for cell in cells]), ""
     dates = _one_reading(table, name, filled)
+    days = {cell: day.toordinal() for cell, day in dates.items()}
+    in_days = np.array([days.get(cell, np.nan) for cell in cells])
+    if usual_step(in_days, firms) < 28:
+        return in_days, "day"
     months = {cell: 12 * day.year + day.month for cell, day in dates.items()}
-    days = set(dates.values())
-    monthly = len(set(months.values())) == len(days) or min(day.day for day in days) > 24
-    count = months if monthly else {cell: day.toordinal() for cell, day in dates.items()}
-    counts = np.array([count.get(cell, np.nan) for cell in cells])
-    firms = np.zeros(len(cells), dtype=np.int64) if firms is None else firms
-    order = np.lexsort((counts, firms))
-    steps = np.diff(counts[order])[np.diff(firms[order]) == 0]
-    step = np.gcd.reduce(steps[~np.isnan(steps)].astype(np.int64)) or 1
-    return np.round(counts / step * 2**20) / 2**20  # so that adding whole periods is exact
+    return np.array([months.get(cell, np.nan) for cell in cells]), "month"
+
+
+def usual_step(times: Floats, firms: Ints | None) -> float:
+    """The commonest step between a firm's rows. Of equally common ones, the shortest."""
+    firms = np.zeros(len(times), dtype=np.int64) if firms is None else firms
+    order = np.lexsort((times, firms))
+    steps = np.diff(times[order])[np.diff(firms[order]) == 0]
+    lengths, counts = np.unique(steps[steps > 0], return_counts=True)
+    if len(lengths):
+        return float(lengths[counts.argmax()])
+    return 1.0 if not firms.any() else usual_step(times, None)
 
 
 def _one_reading(table: Table, name: str, cells: list[str]) -> dict[str, date]:
