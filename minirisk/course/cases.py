@@ -329,8 +329,8 @@ SPECIAL: dict[str, list[tuple]] = {
     "kappa_weights": [(np.array([1.0]),), (np.array([-0.5]),)],
     "sigmoid": [(np.array([-800.0, 800]),)],
     "grow_tree": [(THREE_ROWS[:2], np.array([-2.0, 2]), np.ones(2), 1, 1.0, 2.0)],
-    "softmax": [(np.array([[800.0, -800], [799, -799]]),)],
-    "standardise": [(np.array([[8.0]]), np.array([[6.0], [6]]))],
+    "softmax": [(np.array([[800.0], [0]]),), (np.array([[800.0, -800], [799, -799]]),)],
+    "standardise": [(np.array([[8.0, 8]]), np.array([[6.0, 1], [6, 9]]))],
     "components_for": [(0.5, np.array([0.5, 0.5])), (1.0, np.array([0.75, 0.25]))],
     "nearest_others": [
         (np.ones((3, 1)), np.array([2]), 2),
@@ -341,6 +341,7 @@ SPECIAL: dict[str, list[tuple]] = {
     "seed_table": [(np.array([3.0, 3]),), (np.zeros(2),), (np.array([3.0, 3, 3 + 1e-9]),)],
     "allowed_sizes": [(9, 0.5), (7, 0.05)],
     "min_max": [(np.array([[7.0, 7], [7, 7]]), np.array([False, True]))],
-    "grey_coefficients": [(np.zeros((1, 2)), 0.5)],
+    "grey_coefficients": [(np.zeros((1, 2)), 0.5), (np.array([[0.0, 1]]), 0.5)],
+    "follow_label": [(np.array([[1, 7], [1, 5]]) / 8, np.array([0, 1]), 0.5)],
     "select": [(np.array([0.5, 0.7]), 0.1), (np.array([0.5, 0.5]),)],
 }

@@ -42,7 +42,7 @@ def general_diagnosis(results: list, expected: list) -> str:
         try:
             if not difference([repair(result) for result in results], expected):
                 return diagnosis
-        except (TypeError, AttributeError, IndexError):  # these results do not allow that repair
+        except Exception:  # these results do not allow that repair
             continue
     return ""
 

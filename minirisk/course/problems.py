@@ -111,6 +111,8 @@ def kappa_and_vote(rng: Generator) -> Problem | None:
     if exact(metrics.kappa(matrix)) not in KAPPAS or actual[1] >= actual[0]:
         return None
     kappas = np.array([metrics.kappa(matrix), *map(float, rng.permutation(np.array(KAPPAS))[:2])])
+    if len(set(map(exact, kappas))) < 3:
+        return None
     weights = forest.kappa_weights(kappas)
     # The best tree stands alone against the other two, so that the weights matter.
     for_risky = (np.arange(3) == kappas.argmax()) == rng.integers(2)
@@ -181,7 +183,7 @@ def boosting_round(rng: Generator) -> Problem | None:
     scores = [boosting.structure_score(G, H, reg_lambda) for G, H in [*leaves.values(), root.sums]]
     margins = boosting.predict_margin(model, X[[0, -1]])
     sums = [
-        f"{side}: G = {number(G)}, H = {number(H)}, w = −{factor(G)} / {factor(H + reg_lambda)}"
+        f"{side}: G = {number(G)}, H = {number(H)}, w = {number(-G)} / {factor(H + reg_lambda)}"
         for side, (G, H) in leaves.items()
     ]
     return Problem(
@@ -321,7 +323,7 @@ def grey_grades(rng: Generator) -> Problem | None:
     X = rng.integers(1, 10, 2) + quarters * rng.integers(1, 4, 2)
     analysis = grey.against_ideal(X, is_cost=np.array([False, True]))
     grades = [exact(grade) for grade in analysis.firm_grades]
-    if len(set(grades)) < 3:
+    if len(set(grades)) < 3 or np.array_equal(*analysis.normalised.T):
         return None
 
     def by_column(values: np.ndarray) -> str:

@@ -127,7 +127,9 @@ def test_softmax():
     expected = np.array([[1 / 8, 1 / 4], [2 / 8, 1 / 4], [5 / 8, 1 / 2]])
     assert softmax.softmax(margins) == approx(expected)
     # Adding 800 to all of one firm's margins changes nothing.
-    assert softmax.softmax(margins + [800, 0]) == approx(expected)
+    with warnings.catch_warnings(action="error"):
+        assert softmax.softmax(margins + [800, 0]) == approx(expected)
+        assert softmax.softmax(np.array([[800.0], [0]]))[:, 0] == approx([1, 0])
 
 
 def test_softmax_loss():

@@ -259,8 +259,8 @@ def soft_threshold(G, reg_alpha):
     return G - np.clip(G, -reg_alpha, reg_alpha)
 
 
-def softmax(margins):  # it may warn of an overflow, but its results are right
-    return np.array([[1 / np.exp(firm - m).sum() for m in firm] for firm in margins.T]).T
+def softmax(margins):
+    return np.array([[math.exp(m - np.logaddexp.reduce(f)) for m in f] for f in margins.T]).T
 
 
 def softmax_gradients(y, margins):

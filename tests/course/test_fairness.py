@@ -128,8 +128,8 @@ def test_each_known_mistake_also_fails_the_test_that_the_student_has(name):
         ),
         (
             "softmax",
-            "1 / np.exp(firm - m).sum()",
-            "np.exp(m) / np.exp(firm).sum()",
+            "math.exp(m - np.logaddexp.reduce(f))",
+            "np.exp(m) / np.exp(f).sum()",
             "e^800 overflows",
         ),
         ("sigmoid", "0.5 + 0.5 * math.tanh(m / 2)", "1 / (1 + np.exp(-m))", "RuntimeWarning"),
@@ -323,6 +323,12 @@ RANDOM_MISTAKES = [
 @pytest.mark.parametrize("name, right, wrong, diagnosis", RANDOM_MISTAKES, ids=lambda s: s[:24])
 def test_a_mistake_in_a_random_exercise_is_diagnosed(name, right, wrong, diagnosis):
     assert diagnosis in planted(name, right, wrong).partition("\n")[0]
+
+
+@pytest.mark.parametrize("name", BY_NAME)
+def test_a_result_of_any_kind_gets_a_verdict(name):
+    for result in ["'text'", "(np.ones(2), np.ones((0, 3)))", "np.array([[None]])", "{}, 1, [2]"]:
+        assert "\nreturned " in problem_with(name, f"    return {result}")
 
 
 def test_the_smallest_failing_case_is_shown():
