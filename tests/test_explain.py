@@ -6,6 +6,7 @@ import subprocess
 import sys
 import warnings
 from pathlib import Path
+from types import SimpleNamespace
 
 import matplotlib
 import matplotlib.pyplot as plt
@@ -14,7 +15,7 @@ import pytest
 from pytest import approx
 
 import minirisk as mr
-from minirisk import explain
+from minirisk import explain, textbook
 from minirisk.estimators.importance import OobErrors
 from minirisk.estimators.losses import LogisticLoss
 from minirisk.evaluation import Estimate, Summary
@@ -23,6 +24,7 @@ from minirisk.explain.style import font_families
 matplotlib.use("agg")
 
 X, Y = [[1, 1], [2, 2], [1, 3], [2, 4], [1, 5], [2, 6]], [0, 0, 0, 1, 0, 1]
+ARRAYS = np.array(X, dtype=float), np.array(Y)
 DOSE, EFFECT = [[10], [20], [25], [35]], [-10, 7, 8, -7]
 LINE = [[0], [1], [2], [3], [10]] + [[50]] * 15, [1] * 5 + [0] * 15
 
@@ -164,7 +166,9 @@ def test_forest_of_perfect_trees():
     assert table["kappa"] == [1] * 3 and table["weight"] == printed([np.log(1999)] * 3)
     assert np.add(table["distinct rows"], table["out of bag"]).tolist() == [60] * 3
     lists = re.match(
-        r"bag of tree 1:(.*)out of bag:([\d\s]*)", explain.bag_text(forest, 1, max_rows=None), re.S
+        r"bag of tree 1:([\d\s]*).*out of bag:([\d\s]*)",
+        explain.bag_text(forest, 1, max_rows=None),
+        re.S,
     )
     drawn, missed = (list(map(int, part.split())) for part in lists.groups())
     assert len(drawn) == 60 and missed == sorted(set(range(60)) - set(drawn))
@@ -244,12 +248,12 @@ def test_new_rows_lie_where_the_table_says():
 
 def test_resampling_plot():
     # The risky rows are (2, 4) and (2, 6). Two new ones lie between them; or two safe ones go.
-    def marks(sampler):
-        drawn = explain.plot_resampling(sampler, X, Y).collections
-        return {each.get_label(): each.get_offsets().tolist() for each in drawn}
+    def points(sampler):
+        drawn = marks(explain.plot_resampling(sampler, X, Y))
+        return {label: spots for label, (spots, _) in drawn.items()}
 
-    grown, shrunk = marks(mr.SMOTE()), marks(mr.RandomUnderSampler())
-    assert grown["seed"] == grown["class 1"] == [[2, 4], [2, 6]]
+    grown, shrunk = points(mr.SMOTE()), points(mr.RandomUnderSampler())
+    assert grown["seed weight"] == grown["class 1"] == [[2, 4], [2, 6]]
     assert [x == 2 and 4 <= y <= 6 for x, y in grown["new"]] == [True, True]
     assert len(shrunk["dropped"]) == len(shrunk["class 0"]) == 2
 
@@ -313,18 +317,266 @@ def test_users_names_are_drawn_as_they_are(name):
         figure.savefig(io.BytesIO())
 
 
+def marks(ax):
+    """Each labelled set of marks, as {label: (points, areas)}."""
+    return {c.get_label(): (c.get_offsets().tolist(), c.get_sizes()) for c in ax.collections}
+
+
+def line(ax, label):
+    return next(each for each in ax.lines if each.get_label() == label).get_xydata()
+
+
+def noisy_rows(seed, n_rows=120):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(n_rows, 2))
+    return rows, (rows[:, 0] + rng.normal(size=n_rows) > 1).astype(int)
+
+
+@pytest.mark.parametrize("sampler", [mr.SMOTE(), mr.RandomUnderSampler()])
+def test_a_bag_with_a_sampler_shows_what_the_tree_got(sampler):
+    # The sampler gets each drawn row once. It brings both classes to the larger or smaller size.
+    rows, y = noisy_rows(0, 40)
+    forest = mr.RandomForestClassifier(2, sampler=sampler, random_state=0).fit(rows, y)
+    text = explain.bag_text(forest, 1, max_rows=None)
+    given = list(map(int, re.search(r"gave to \w+:([\d\s]*)", text)[1].split()))
+    assert given == np.flatnonzero(forest.bag(1)).tolist()
+    sizes = np.bincount(y[given])
+    level = sizes.max() if isinstance(sampler, mr.SMOTE) else sizes.min()
+    assert sizes[0] != sizes[1]
+    assert f"after resampling, the tree was grown on n(0) = {level}, n(1) = {level}" in text
+
+
+@pytest.mark.parametrize("fit", [mr.DecisionTreeClassifier().fit, textbook.cart.fit])
+def test_even_the_thinnest_leaf_is_drawn(fit):
+    # The risky row's leaf runs from 4.9995 to 5.0005, which is a 10,000th of the plot.
+    rows = np.column_stack([[0, 4.999, 5, 5.001, 10], np.zeros(5)])
+    y = np.array([0, 0, 1, 0, 0])
+    leaves = explain.plot_regions(fit(rows, y), rows, y).patches
+    spans = np.array([leaf.get_bbox().intervalx for leaf in leaves])
+    assert spans == approx(np.array([[-0.6, 4.9995], [5.0005, 10.6], [4.9995, 5.0005]]))
+    assert leaves[0].get_facecolor() == leaves[1].get_facecolor() != leaves[2].get_facecolor()
+
+
+@pytest.mark.parametrize("kind", ["forest", "booster", "textbook forest", "textbook booster"])
+def test_each_row_lies_on_its_own_risk(kind):
+    rows, y = noisy_rows(1)
+    if kind.startswith("textbook"):
+        module = textbook.forest if "forest" in kind else textbook.boosting
+        model = module.fit(rows, y, 5, **({"rng": 0} if "forest" in kind else {}))
+        risks = module.predict_proba(model, rows)
+    else:
+        make = mr.WeightedRandomForestClassifier if kind == "forest" else mr.BoostedTreesClassifier
+        model = make(n_estimators=5, random_state=0).fit(rows, y)
+        risks = model.predict_proba(rows)[:, 1]
+    (image,) = explain.plot_risk(model, rows, y).images
+    nudged = rows - 1e-9  # a row may lie exactly on a threshold, and then goes left
+    shown = [image.get_cursor_data(SimpleNamespace(xdata=a, ydata=b)) for a, b in nudged]
+    assert shown == approx(risks.tolist())
+
+
+def test_a_seeds_ring_follows_its_weight():  # the weights of test_weighted_smote_table
+    rows = np.column_stack([np.ravel(LINE[0]), np.zeros(20)])
+    ax = explain.plot_resampling(mr.WeightedSMOTE(standardize=False), rows, LINE[1], n_new=3)
+    _, areas = marks(ax)["seed weight"]
+    assert areas / areas.sum() == approx(np.array([8, 23, 28, 23, 82]) / 164)
+    assert len(marks(ax)["new"][0]) == 3
+
+
+def test_one_new_row():
+    # With k = 2, the row at 10 has the neighbours 3 and 2, and so on.
+    nearest = {0: [1, 2], 1: [0, 2], 2: [1, 3], 3: [2, 1], 10: [3, 2]}
+    rows = np.column_stack([np.ravel(LINE[0]), np.zeros(20)])
+    sampler = mr.SMOTE(k_neighbors=2, standardize=False, random_state=0)
+    made = sampler.fit_resample(rows, LINE[1])[0][20:]
+    for number in range(0, 10, 2):
+        drawn = marks(explain.plot_new_row(sampler, rows, LINE[1], number, close_up=True))
+        ((seed, _),) = drawn["seed"][0]
+        assert [x for x, _ in drawn["neighbours"][0]] == nearest[seed]
+        assert drawn["new row"][0] == [made[number].tolist()]
+
+
+def test_gain_against_threshold(tree):  # the gains of test_candidate_splits
+    gains = np.array([1 + 13 / 5, 2 + 2, 3 + 5 / 3, 10 / 4 + 1, 17 / 5 + 1]) - 20 / 6
+    curve = np.column_stack([[1.5, 2.5, 3.5, 4.5, 5.5], gains])
+    assert line(explain.plot_gains(tree, X, Y, feature=1), "candidates") == approx(curve)
+    assert line(explain.plot_gains(tree, X, Y), "chosen")[0] == approx([1.5, 4 / 3])
+    ax = explain.plot_split(tree, X, Y, instead=(1, 2.4))
+    assert ax.child_axes[1].lines[0].get_xydata() == approx(curve[:, ::-1])
+    assert line(ax, "tried")[:, 1].tolist() == [2.5, 2.5]
+    # Node 2 holds the rows with x0 > 1.5, and its cut spans only their side.
+    ax = explain.plot_split(tree, X, Y, node=2)
+    assert line(ax, "chosen") == approx(np.array([[1.5, 3], [2.06, 3]]))
+    assert marks(ax)["class 0"][0] == [[2, 2]]
+
+
+def test_a_boosting_rounds_rejected_splits():
+    # After test_boosting_rounds' first round, g = 8.925, -5.1, -6.1, 6.375, so G = 4.1.
+    model = mr.BoostedTreesRegressor(n_estimators=2, max_depth=2, base_score=0.5).fit(DOSE, EFFECT)
+    text = explain.splits_text(model, DOSE, EFFECT, tree=1)
+    (table,) = tables(text)
+    assert text.startswith("node 0: (G, H) = (4.1, 4), score 1.681\n")  # ½·4.1² / 5
+    assert table["left if"] == ["x0 <= 15", "x0 <= 30", "x0 <= 22.5"]
+    scores = [8.925**2 / 2 + 4.825**2 / 4, 2.275**2 / 4 + 6.375**2 / 2, (3.825**2 + 0.275**2) / 3]
+    assert table["gain"] == printed(np.array(scores) / 2 - 1.681)
+    assert table[""] == ["chosen", "", ""]
+
+
+def test_the_candidates_of_a_later_class_tree():
+    # Round 1 has p = ⅓ everywhere. Tree 1 is class b's: g = ⅓, -⅔, ⅓, and each h = 2·⅓·⅔ = 4/9.
+    model = mr.BoostedTreesClassifier(n_estimators=1, min_child_weight=0).fit(DOSE[:3], list("abc"))
+    (table,) = tables(explain.splits_text(model, DOSE[:3], list("abc"), tree=1))
+    assert table["left"] == ["(0.3333, 0.4444)", "(-0.3333, 0.8889)"]
+
+
+def test_a_rounds_leaves_and_gradients():
+    # g = ±½ and h = ¼. The cut x0 <= 1.5 leaves (G, H) = (1.5, 0.75) and (-0.5, 0.75), with λ = 1.
+    model = textbook.boosting.fit(*ARRAYS, n_rounds=2, learning_rate=1.0, max_depth=1)
+    assert [text.get_text() for text in explain.plot_round(model, X, Y).texts] == ["-0.86", "+0.29"]
+    # Then the safe row on the right is the worst fitted: g = sigmoid(2/7), against sigmoid(-6/7).
+    points, areas = marks(explain.plot_round(model, X, Y, tree=1, leaves=False))["class 0"]
+    assert points[areas.argmax()] == [2, 2] and len(set(areas)) == 2
+
+
+def test_the_parabola_with_a_penalty():
+    # y = 1 at margin 0 with λ = ¼: w = ½ / (¼ + ¼) = 1, and the fall is ½·¼ / ½ = ¼.
+    lowest = explain.plot_taylor(LogisticLoss(), 1, 0, reg_lambda=0.25).lines[-1]
+    assert lowest.get_xydata()[0] == approx([1, np.log(2) - 0.25])
+
+
+@pytest.mark.parametrize("name", ["gini", "entropy"])
+def test_a_textbook_tree_shows_the_estimators_candidates(name):
+    rows, y = noisy_rows(2)
+    plain = textbook.cart.fit(rows, y, 2, score=getattr(textbook.cart, f"{name}_score"))
+    fast = mr.DecisionTreeClassifier(criterion=name, max_depth=2).fit(rows, y)
+    assert explain.splits_text(plain, rows, y, 1) == explain.splits_text(fast, rows, y, 1)
+
+
+def test_a_textbook_forests_bag_and_votes():
+    # One tree drew rows 0, 0, 1, 3, 3, 3 and asks x1 <= 3. Of the others, rows 2 and 5 are right.
+    cart = textbook.cart
+    safe, risky = cart.Node(np.array([3.0, 0])), cart.Node(np.array([0.0, 3]))
+    stump = cart.Node(np.array([3.0, 3]), cart.Split(1, 3.0, 3.0), safe, risky)
+    bags = [np.array([0, 0, 1, 3, 3, 3])] * 3
+    forest = textbook.forest.Forest([stump, safe, stump], bags, np.zeros(3), np.array([1, 0.5, 2]))
+    drawn = marks(explain.plot_bag(forest, X, Y))
+    points, areas = drawn["class 0"]
+    assert points == [[1, 1], [2, 2]] and areas[0] == 2 * areas[1]
+    assert drawn["wrong out of bag"][0] == [[1, 5]]
+    assert [bar.get_height() for bar in explain.plot_votes(forest, [2, 6]).patches] == [0.5, 1, 2]
+    assert tables(explain.vote_text(forest, [2, 6]))[1]["share"] == printed([0.5 / 3.5, 3 / 3.5])
+    assert marks(explain.plot_vote_weights([0.5]))["this tree"][0][0] == approx([0.5, np.log(3)])
+
+
+def test_own_variants_can_be_drawn():
+    class SquareRoot:
+        def score(self, counts):
+            return -2 * np.sqrt(counts[0] * counts[1])
+
+    class Rightmost(mr.SMOTE):
+        def seed_weights(self, points, in_class):
+            return points[in_class, 1] == points[in_class, 1].max()
+
+    class Seniority(mr.RandomForestClassifier):
+        def vote_weights(self, matrices):
+            return np.arange(1.0, len(matrices) + 1)
+
+    # The root (4, 2) scores -2·√8, and its children (3, 0) and (1, 2) score 0 and -2·√2.
+    tree = mr.DecisionTreeClassifier(criterion=SquareRoot()).fit(X, Y)
+    assert line(explain.plot_gains(tree, X, Y), "chosen")[0] == approx([1.5, 2 * np.sqrt(2)])
+    assert marks(explain.plot_resampling(Rightmost(), X, Y))["seed weight"][0] == [[2, 6]]
+    assert marks(explain.plot_new_row(Rightmost(), X, Y))["seed"][0] == [[2, 6]]
+    rows, y = noisy_rows(3)
+    forest = Seniority(3, criterion=SquareRoot(), sampler=Rightmost(), random_state=0).fit(rows, y)
+    assert sum(bar.get_height() for bar in explain.plot_votes(forest, rows[0]).patches) == approx(6)
+    assert "gave to Rightmost" in explain.bag_text(forest, 2)
+    assert explain.bag_text(forest, 2).endswith("vote weight = 3")
+    n_wrong = forest.oob_matrices_[2].sum() - forest.oob_matrices_[2].trace()
+    assert len(marks(explain.plot_bag(forest, rows, y, 2))["wrong out of bag"][0]) == n_wrong
+
+
+def test_a_tree_as_it_stood(tree):
+    def captions(**options):
+        texts = explain.plot_tree(tree, brief=True, **options).texts
+        return [text.get_text() for text in texts if text.get_text() not in ("yes", "no")]
+
+    assert captions(until=0) == ["x0\n≤ 1.5 ?", "● 3\n▲ 0", "● 1\n▲ 2"]
+    assert captions(until=2)[2:] == ["x1\n≤ 3 ?", "● 1\n▲ 0", "● 0\n▲ 2"]
+    assert captions(max_depth=1)[2] == "● 1\n▲ 2\n⋮"
+
+
+def test_a_threshold_cuts_the_scores_and_the_curve():  # the example of docs/algorithms/metrics.md
+    y, scores = [1, 0, 1, 0, 0], [0.9, 0.6, 0.6, 0.3, 0.1]
+    cells = [text.get_text() for text in explain.plot_scores(y, scores, 0.6).texts]
+    assert cells == ["TN 2", "FP 1", "FN 0", "TP 2"]
+    curve = line(explain.plot_roc(y, {"m": scores}, threshold=0.6), "m")
+    assert curve == approx(np.array([[0, 0], [0, 0.5], [1 / 3, 1]]))
+
+
+def test_projections_and_grey_plots():
+    # The mean is (0, 0). Along (0.6, 0.8), the row (5, 0) has the score 3.
+    projected, _ = marks(explain.plot_direction([[5, 0], [-5, 0]], [3, 4]))["projection"]
+    assert np.array(projected) == approx(np.array([[1.8, 2.4], [-1.8, -2.4]]))
+    # The table of test_grey_tables. With ρ = ¼, the curve is ξ = ¼ / (Δ + ¼).
+    analysis = mr.grey_relational_analysis([[2, 10], [4, 50], [10, 20]], cost=[1], rho=0.25)
+    assert line(explain.plot_grey_differences(analysis), "x0")[:, 1].tolist() == [0, 0.25, 1]
+    differences, curve = explain.plot_grey_coefficients(analysis).lines[0].get_data()
+    assert curve == approx(0.25 / (differences + 0.25))
+    cells = explain.plot_table([[0.5, 1234567]]).texts
+    assert [text.get_text() for text in cells] == ["0.5", "1,234,567"]
+
+
+def test_rows_on_one_spot_share_a_larger_mark():
+    # 8 rows get 8^⅔ = 4 times the area.
+    points, areas = marks(explain.plot_rows([[0, 0]] * 8 + [[1, 1]], ["a"] * 9))["class a"]
+    assert points == [[0, 0], [1, 1]] and areas[0] == approx(4 * areas[1])
+
+
+def test_every_text_shows_in_a_notebook_as_it_prints(tree):
+    forest = mr.RandomForestClassifier(2, random_state=0).fit(X, Y)
+    arguments = {
+        "bag_text": [forest],
+        "forest_text": [forest],
+        "grey_text": [mr.grey_relational_analysis(X)],
+        "kappa_text": [[[1, 0], [0, 1]]],
+        "new_rows_text": [mr.SMOTE(), X, Y],
+        "path_text": [tree, [1, 1]],
+        "pca_text": [mr.PCA().fit(X), X],
+        "pruning_text": [tree.cost_complexity_pruning_path(X, Y)],
+        "rounds_text": [mr.BoostedTreesRegressor(), X, Y],
+        "seed_weights_text": [mr.SMOTE(), X, Y],
+        "splits_text": [tree, X, Y],
+        "summary_text": [{}, ["auc"]],
+        "tree_text": [tree],
+        "vote_text": [forest, [1, 1]],
+    }
+    for name, given in arguments.items():
+        text, shown = getattr(explain, name)(*given), []
+        text._repr_pretty_(SimpleNamespace(text=shown.append), False)
+        assert isinstance(text, str) and shown == [text], name
+
+
 def test_mistakes_get_plain_errors(tree):
     logistic, wide = mr.LogisticRegression().fit(X, Y), np.hstack([X, X])
+    regressor = mr.DecisionTreeRegressor().fit(X, Y)
+    own_score = textbook.cart.fit(*ARRAYS, score=lambda counts: counts.max(axis=0))
+    subsampled = mr.BoostedTreesClassifier(n_estimators=1, subsample=0.3, random_state=0).fit(*LINE)
     for message, call in {
         "not fitted": lambda: explain.tree_text(mr.DecisionTreeClassifier()),
         "has no trees": lambda: explain.tree_text(logistic),
-        "needs a single tree": lambda: explain.splits_text(logistic, X, Y),
+        "needs a single tree or a booster": lambda: explain.splits_text(logistic, X, Y),
         "tree must be from 0 to 0": lambda: explain.tree_text(tree, 1),
         "node must be from 0 to 4": lambda: explain.splits_text(tree, X, Y, node=5),
         "expected 2 names": lambda: explain.tree_text(tree, names=["a"]),
         "expected one row": lambda: explain.path_text(tree, X),
         "exactly 2 columns": lambda: explain.plot_resampling(mr.SMOTE(), wide, Y),
         "makes no rows": lambda: explain.seed_weights_text(mr.RandomUnderSampler(), X, Y),
+        "needs a forest": lambda: explain.plot_bag(tree, X, Y),
+        "needs a booster": lambda: explain.plot_round(tree, X, Y),
+        "needs a classifier": lambda: explain.plot_regions(regressor, X, Y),
+        "no number 2": lambda: explain.plot_new_row(mr.SMOTE(), X, Y, 2),
+        "out-of-bag matrices": lambda: explain.bag_text(textbook.forest.fit(*ARRAYS, 2, rng=0)),
+        "score of your own": lambda: explain.splits_text(own_score, X, Y),
+        "do not add up": lambda: explain.splits_text(subsampled, *LINE),
         "eval_set": lambda: explain.plot_learning_curves(mr.BoostedTreesRegressor().fit(X, Y)),
     }.items():
         with pytest.raises(ValueError, match=message):

@@ -1,113 +1,207 @@
-"""Every split that a single tree could have made at one node, with its sums and its gain."""
+"""Every split that a tree could have made at one node, with its sums and its gain."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from minirisk.checks import check_classes, check_numbers, check_weights
 from minirisk.engine.arrays import Bools, Floats, one_hot
-from minirisk.engine.columns import ABOVE_ALL
-from minirisk.engine.criteria import Criterion, SquaredError
-from minirisk.engine.trees import LEAF, Trees
-from minirisk.estimators.tree import DecisionTree, DecisionTreeClassifier
+from minirisk.engine.criteria import Criterion, Entropy, Gini, SquaredError
+from minirisk.engine.trees import Trees
+from minirisk.estimators.base import Estimator
+from minirisk.estimators.boosting import Booster
+from minirisk.estimators.tree import DecisionTree, DecisionTreeClassifier, DecisionTreeRegressor
 from minirisk.estimators.tree_settings import class_weights
-from minirisk.explain.trees import Split, sides, split_at
-from minirisk.output.text import format_cell, format_head, names_for
-from minirisk.textbook.cart import gain, midpoint
+from minirisk.explain.shown_tree import ShownTree, Split, show_tree, with_table
+from minirisk.explain.style import Names
+from minirisk.explain.textbook_trees import TextbookBooster, TextbookTree, leaves_of
+from minirisk.output.text import Text, format_cell, format_head
+from minirisk.textbook import boosting, cart
+from minirisk.textbook.logistic import logistic_gradients
+
+SplitModel = DecisionTree | Booster | cart.Node | boosting.Booster
 
 HEADER = ["left if", "left", "right", "score(left)", "score(right)", "gain", ""]
 
 
+class Candidate(NamedTuple):
+    split: Split
+    left: Floats  # the sums of the rows that would go left
+    right: Floats
+    gain: float
+    is_chosen: bool
+
+
+@dataclass
+class Search:
+    """The search for one node's split."""
+
+    tree: ShownTree
+    criterion: Criterion
+    X: Floats
+    statistics: Floats  # (statistics, rows of X)
+    in_node: Bools  # which rows of X reach the node
+    candidates: list[Candidate]  # best first
+
+
 def splits_text(
-    model: DecisionTree,
-    X: Any,
-    y: Any,
+    model: SplitModel,
+    X: ArrayLike,
+    y: ArrayLike,
     node: int = 0,
     *,
-    sample_weight: Any = None,
-    names: Any = None,
+    tree: int = 0,
+    sample_weight: ArrayLike | None = None,
+    names: Names = None,
     max_rows: int | None = 20,
-) -> str:
-    """The candidates at `node`, best first. X and y are the rows that the tree was fitted on.
+) -> Text:
+    """The candidates at `node`, best first. X and y are the rows that the model was fitted on.
 
-    If the chosen one is not the best, `min_samples_leaf` or `max_features` barred the better ones.
+    If the chosen one is not the best, a setting barred the better ones: a least size of a leaf, a
+    draw of candidate features, or a booster's bins.
     """
-    if not isinstance(model, DecisionTree):
-        raise ValueError(f"splits_text needs a single tree, not a {type(model).__name__}")
-    X, tree = model._check_table(X), model.tree_
-    if not 0 <= node < len(tree.left):
-        raise ValueError(f"node must be from 0 to {len(tree.left) - 1}, not {node}")
-    criterion, statistics, titles = _statistics(model, y, check_weights(sample_weight, len(X)))
-    here = _below(tree, node)[model.apply(X)] & (criterion.weight(statistics) > 0)
-    X, statistics, names = X[here], statistics[:, here], names_for(X.shape[1], names, model)
-    chosen = None if tree.feature[node] == LEAF else split_at(tree, node)
-    rows = [_row(split, X, statistics, criterion, chosen, names) for split in candidates(X)]
-    rows.sort(key=lambda row: -float(f"{row[-2]:.10g}"))  # rounding error must not reorder ties
-    sums = statistics.sum(axis=1)
-    score = format_cell(float(criterion.score(sums)))
-    heading = f"node {node}: {titles} = {_listed(sums)}, score {score}"
-    return f"{heading}\n{format_head(HEADER, rows, max_rows)}"
-
-
-def _statistics(model: DecisionTree, y: Any, weights: Floats) -> tuple[Criterion, Floats, str]:
-    """The criterion, each row's statistics, and what those numbers are called."""
-    if not isinstance(model, DecisionTreeClassifier):
-        statistics = np.stack([weights * check_numbers(y, len(weights)), weights])
-        return SquaredError(), statistics, "(S, W)"
-    classes, codes = check_classes(y, len(weights))
-    weights = weights * class_weights(model.class_weight, classes, np.bincount(codes))[codes]
-    titles = ", ".join(f"n({label})" for label in classes)
-    return model.tree_.criterion, one_hot(codes, len(classes)).T * weights, f"({titles})"
-
-
-def candidates(X: Floats) -> Iterator[Split]:
-    """Every split that leaves a row on each side. Missing values try both sides."""
-    for missing_left in (False, True):
-        for feature, x in enumerate(X.T):
-            is_missing = np.isnan(x)
-            if missing_left and not is_missing.any():
-                continue
-            values = np.unique(x[~is_missing])
-            for threshold in midpoint(values[:-1], values[1:]):
-                yield Split(feature, float(threshold), missing_left)
-            if is_missing.any() and len(values) and not missing_left:
-                yield Split(feature, ABOVE_ALL, missing_left)
-
-
-def _below(tree: Trees, top: int) -> Bools:
-    """Which nodes are `top` or lie under it."""
-    below = np.arange(len(tree.left)) == top
-    for node in tree.splits:  # children come after their parent
-        below[tree.left[node] : tree.left[node] + 2] |= below[node]
-    return below
-
-
-def _row(
-    split: Split,
-    X: Floats,
-    statistics: Floats,
-    criterion: Criterion,
-    chosen: Split | None,
-    names: list[str],
-) -> list[Any]:
-    goes_left = split.goes_left(X)
-    left, right = statistics[:, goes_left].sum(axis=1), statistics[:, ~goes_left].sum(axis=1)
-    is_chosen = (
-        chosen is not None
-        and chosen.feature == split.feature
-        and np.array_equal(chosen.goes_left(X), goes_left)
-    )
-    return [
-        sides(split, names)[0] + (" or missing" if split.missing_left else ""),
-        _listed(left),
-        _listed(right),
-        float(criterion.score(left)),
-        float(criterion.score(right)),
-        float(gain(criterion.score, left, right)),
-        "chosen" if is_chosen else "",
-    ]
+    search = search_node(model, X, y, node, tree, sample_weight, names)
+    score = search.criterion.score
+    rows = []
+    for split, left, right, gain, is_chosen in search.candidates:
+        condition, _ = split.sides(search.tree.names)
+        if split.missing_left:
+            condition += " or missing"
+        scores = float(score(left)), float(score(right))
+        remark = "chosen" if is_chosen else ""
+        rows.append([condition, _listed(left), _listed(right), *scores, gain, remark])
+    is_regression = isinstance(search.criterion, SquaredError)
+    titles = ", ".join(["S", "W"] if is_regression else search.tree.sum_titles())
+    sums = search.statistics[:, search.in_node].sum(axis=1)
+    heading = f"node {node}: ({titles}) = {_listed(sums)}, score {format_cell(float(score(sums)))}"
+    return Text(f"{heading}\n{format_head(HEADER, rows, max_rows)}")
 
 
 def _listed(sums: Floats) -> str:
-    return f"({', '.join(map(format_cell, sums))})"
+    rounded = np.where(np.abs(sums) < 1e-12 * np.abs(sums).max(), 0.0, sums)  # G is often 0
+    return f"({', '.join(map(format_cell, rounded))})"
+
+
+def search_node(
+    model: SplitModel,
+    X: ArrayLike,
+    y: ArrayLike,
+    node: int = 0,
+    tree: int = 0,
+    sample_weight: ArrayLike | None = None,
+    names: Names = None,
+) -> Search:
+    """Try every split of the node again, and keep them all."""
+    fitted, table = with_table(model, X)
+    weights = check_weights(sample_weight, len(table))
+    if not isinstance(fitted, DecisionTree | Booster | TextbookTree | TextbookBooster):
+        raise ValueError(f"this needs a single tree or a booster, not a {type(model).__name__}")
+    shown = show_tree(fitted, tree, names)
+    shown.check_node(node)
+    if shown.is_boosted:
+        criterion = shown.nodes.criterion
+        statistics = round_gradients(fitted, table, y, tree, weights)
+    else:
+        criterion, statistics = _tree_statistics(fitted, shown.nodes, y, weights)
+    in_node = shown.below(node)[leaves_of(shown.nodes, table)]
+    in_node &= criterion.weight(statistics) > 0
+    chosen = None if shown.is_leaf(node) else shown.split_at(node)
+    candidates: list[Candidate] = []
+    for missing_left in (False, True):
+        for feature, x in enumerate(table[in_node].T):
+            column = _Column(feature, x, statistics[:, in_node])
+            candidates += _candidates(column, missing_left, criterion, chosen)
+    candidates.sort(key=lambda each: -float(f"{each.gain:.10g}"))  # rounding must not reorder ties
+    return Search(shown, criterion, table, statistics, in_node, candidates)
+
+
+def _tree_statistics(
+    model: Estimator, nodes: Trees, y: ArrayLike, weights: Floats
+) -> tuple[Criterion, Floats]:
+    """A single tree's criterion, and each row's statistics."""
+    if isinstance(model, DecisionTreeRegressor):
+        amounts = check_numbers(y, len(weights))
+        return SquaredError(), np.stack([weights * amounts, weights])
+    classes, codes = check_classes(y, len(weights))
+    statistics = one_hot(codes, len(classes)).T * weights
+    if isinstance(model, DecisionTreeClassifier):
+        per_class = class_weights(model.class_weight, classes, np.bincount(codes))
+        return nodes.criterion, statistics * per_class[codes]
+    # A textbook tree does not keep its score function, but its gains show which one it was.
+    left = nodes.left[nodes.splits]
+    for criterion in (Gini(), Entropy()):
+        gains = cart.gain(criterion.score, nodes.sums[:, left], nodes.sums[:, left + 1])
+        if np.allclose(gains, nodes.gain[nodes.splits]):
+            return criterion, statistics
+    raise ValueError(
+        "this tree was grown with a score of your own; to see its candidates, "
+        "fit DecisionTreeClassifier(criterion=...) with that score"
+    )
+
+
+def round_gradients(
+    model: Estimator, X: Floats, y: ArrayLike, tree: int, weights: Floats
+) -> Floats:
+    """(2, rows): the g and h on which one tree of a fitted booster was grown."""
+    if isinstance(model, TextbookBooster):
+        margin = model.margin(X, n_trees=tree)
+        gradients = np.array(logistic_gradients(check_numbers(y, len(X)), margin))
+    elif isinstance(model, Booster):
+        round_number, output = divmod(tree, len(model.base_margin_))
+        working = next(islice(model.rounds(X, y, weights), round_number, None))
+        gradients = np.zeros((2, len(X)))
+        gradients[:, weights > 0] = working.g[output], working.h[output]
+    else:
+        raise ValueError(f"this needs a booster, not a {type(model).__name__}")
+    root_sums = show_tree(model, tree).nodes.sums[:, 0]
+    if (np.abs(gradients.sum(axis=1) - root_sums) > 1e-5 * np.abs(gradients).sum(axis=1)).any():
+        raise ValueError(
+            f"these rows do not add up to the G and H of tree {tree}. Pass the rows and weights "
+            "that the booster was fitted on. A booster with subsample < 1, or a textbook booster "
+            "with another loss, cannot be shown"
+        )
+    return gradients
+
+
+class _Column(NamedTuple):
+    feature: int
+    x: Floats  # the values of the node's rows
+    statistics: Floats
+
+
+def _candidates(
+    column: _Column, missing_left: bool, criterion: Criterion, chosen: Split | None
+) -> Iterator[Candidate]:
+    """The column's splits that send its missing values one way, and leave a row on each side."""
+    feature, x, statistics = column
+    is_missing = np.isnan(x)
+    if is_missing.all() or (missing_left and not is_missing.any()):
+        return
+    # 1. Add up the rows of each value. A cut after value i has the first i + 1 values on its left.
+    values, value_of_row = np.unique(x[~is_missing], return_inverse=True)
+    by_value = np.array([np.bincount(value_of_row, each) for each in statistics[:, ~is_missing]])
+    left = by_value.cumsum(axis=1)
+    right = np.zeros_like(left)
+    right[:, :-1] = by_value[:, :0:-1].cumsum(axis=1)[:, ::-1]
+    thresholds = cart.midpoint(values[:-1], values[1:])
+    # 2. The missing values join one side. On the right, they may also stand alone.
+    side = left if missing_left else right
+    side += statistics[:, is_missing].sum(axis=1, keepdims=True)
+    if is_missing.any() and not missing_left:
+        thresholds = np.append(thresholds, np.inf)
+    if not len(thresholds):
+        return
+    left = left[:, : len(thresholds)]
+    right = right[:, : len(thresholds)]
+    # 3. The tree's own threshold may differ from the midpoint, and still part the same rows.
+    chosen_cut = None
+    is_same_column = chosen is not None and chosen.feature == feature
+    if chosen and is_same_column and (chosen.missing_left == missing_left or not is_missing.any()):
+        chosen_cut = int(values.searchsorted(chosen.threshold, side="right")) - 1
+    for cut, gain in enumerate(cart.gain(criterion.score, left, right)):
+        split = Split(feature, float(thresholds[cut]), missing_left)
+        yield Candidate(split, left[:, cut], right[:, cut], float(gain), cut == chosen_cut)
