@@ -17,9 +17,9 @@ LAYERS = [
 ]
 # Each may be imported only inside a function, and only in these places.
 LAZY = {
-    "matplotlib": ("explain/", "risk/report_plots.py"),
+    "matplotlib": ("explain/", "explore/pictures.py", "explore/steps.py"),
     "sklearn": ("estimators/base.py",),
-    "openpyxl": ("tables/table.py",),
+    "python_calamine": ("tables/workbooks.py",),
     "pytest": ("course/",),
 }
 
@@ -47,6 +47,7 @@ def test_imports_point_one_way(file):
 def test_importing_loads_numpy_alone():
     code = (
         "import sys; before = set(sys.modules); import minirisk.cli, minirisk.explain;"
+        "import minirisk.explore.command;"
         "print(*{name.split('.')[0] for name in set(sys.modules) - before})"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=PACKAGE.parent, text=True)
