@@ -8,7 +8,7 @@ import sys
 import matplotlib.pyplot as plt
 
 from minirisk import BoostedTreesClassifier, BoostedTreesRegressor, LogisticLoss, explain
-from minirisk.datasets import load_german_credit
+from minirisk.datasets import load_german_credit, make_company_panel
 from minirisk.evaluation import stratified_folds
 
 N_ROUNDS = 40 if "--quick" in sys.argv else 200
@@ -20,6 +20,24 @@ print("StatQuest's four doses, under squared loss: g = margin - y and h = 1. A n
 print("to G and H, and its weight is -G / (H + 1). Each margin moves by 0.3 of its leaf's.")
 print("A * marks the side that a missing value would take.\n")
 print(explain.rounds_text(model, dose, effect, n_rounds=2, names=["dose"]))
+
+firms = make_company_panel(100, 25, n_quarters=1, random_state=0)
+names = ["net_profit_margin", "debt_to_assets"]
+X = firms.data[:, [firms.feature_names.index(name) for name in names]]
+y = firms.target
+words = {"names": names, "classes": ["safe", "risky"]}
+figure, axes = plt.subplots(2, 3, figsize=(12, 7), sharex=True, sharey=True, layout="constrained")
+for n_rounds, (above, below) in zip([1, 2, 10], axes.T):
+    model = BoostedTreesClassifier(n_estimators=n_rounds, max_depth=2, learning_rate=0.5)
+    model.set_params(base_score=0.5).fit(X, y)
+    explain.plot_round(model, X, y, tree=n_rounds - 1, ax=above, **words)
+    above.set_title(f"Round {n_rounds}: the leaves' weights")
+    explain.plot_risk(model, X, y, ax=below, **words).set_title(f"The risk after round {n_rounds}")
+    above.label_outer()
+    below.label_outer()
+figure.suptitle("Simulated firms. In the upper row, a mark's area shows the size of its gradient")
+explain.share_legend(above)
+print("\nSaved", explain.save_figure(above, "figures/03_rounds.png", dpi=70))
 
 X, y = load_german_credit()
 train, test = stratified_folds(y, 4, random_state=0)[0]

@@ -16,7 +16,8 @@ from minirisk import (
     explain,
 )
 
-X, y = [[0], [1], [2], [3], [10]] + [[50]] * 15, [1] * 5 + [0] * 15
+X = [[0], [1], [2], [3], [10]] + [[50]] * 15
+y = [1] * 5 + [0] * 15
 sampler = WeightedSMOTE(k_neighbors=2, standardize=False, random_state=0)
 
 print("Five risky firms at 0, 1, 2, 3 and 10 need 10 new rows to match 15 safe ones. D is a row's")
@@ -31,7 +32,7 @@ y = np.repeat([0, 1], [80, 14])
 samplers = [
     SMOTE(),
     WeightedSMOTE(),
-    PCASMOTE(n_components=1),
+    PCASMOTE(n_components=1),  # by default it would keep both components, and equal SMOTE
     BorderlineSMOTE(),
     ADASYN(),
     AdaptiveRandomBalance(),
@@ -40,17 +41,17 @@ samplers = [
 figure, axes = plt.subplots(2, 3, figsize=(11, 7), sharex=True, sharey=True, layout="constrained")
 rows = []
 for sampler, ax in zip(samplers, axes.flat):
+    title = repr(sampler)
     sampler.set_params(random_state=0).fit(X, y)
     made = np.bincount(sampler.seeds_)
-    rows.append([type(sampler).__name__, made.sum(), np.count_nonzero(made), made.max()])
-    legend = explain.plot_resampling(
-        sampler, X, y, names=["ratio 1", "ratio 2"], ax=ax
-    ).get_legend()
-    legend.remove()
+    rows.append([title, made.sum(), np.count_nonzero(made), made.max()])
+    words = {"names": ["ratio 1", "ratio 2"], "classes": ["safe", "risky"]}
+    explain.plot_resampling(sampler, X, y, ax=ax, **words).set_title(title)
     ax.label_outer()
-figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=5)
-figure.suptitle("Six samplers on the same simulated firms")
+ax.set(xlim=(-0.8, 3.8), ylim=(-0.6, 3.5))  # the corner where the risky firms are
+explain.share_legend(ax)
+figure.suptitle("Six samplers on the same simulated firms. A ring's area shows a seed's weight")
 
 print("\nOn 14 risky and 80 safe simulated firms, the variants share out the work differently:\n")
 print(explain.format_table(["sampler", "new rows", "seeds used", "most from one seed"], rows))
-print("\nSaved", explain.save_figure(ax, "figures/04_smote.png", dpi=90))
+print("\nSaved", explain.save_figure(ax, "figures/04_smote.png", dpi=72))

@@ -18,9 +18,19 @@ print("The ten points of L. Smith's tutorial. The axes are the covariance matrix
 print("and each eigenvalue is the variance along its axis.\n")
 print(explain.pca_text(small, points, names=["x", "y"]))
 
+_, axes = plt.subplots(1, 3, figsize=(12, 4.3), layout="constrained")
+lines = {"Along x": [1, 0], "Axis 1": small.components_[0], "Axis 2": small.components_[1]}
+for (title, direction), ax in zip(lines.items(), axes):
+    variance = np.var(points @ direction, ddof=1)
+    explain.plot_direction(points, direction, names=["x", "y"], ax=ax)
+    ax.set_title(f"{title}: variance {variance:.3f}")
+explain.share_legend(ax)
+print("\nSaved", explain.save_figure(ax, "figures/05_directions.png", dpi=85))
+
 wine = load_wine()
 standard = StandardScaler().fit_transform(wine.data)
-raw, scaled = PCA().fit(wine.data), PCA().fit(standard)
+raw = PCA().fit(wine.data)
+scaled = PCA().fit(standard)
 loudest = wine.feature_names[raw.components_[0].argmax()]
 
 print("\nUnits matter. In the 13 raw columns of the wine data, the first axis holds")
@@ -33,7 +43,6 @@ _, axes = plt.subplots(2, 2, figsize=(10, 7.5), layout="constrained")
 explain.plot_principal_axes(small, points, names=["x", "y"], ax=axes[0, 0]).set_title("Ten points")
 explain.plot_scree(scaled, ax=axes[0, 1]).set_title("Wine, standardised")
 explain.plot_projection(raw, *wine, ax=axes[1, 0]).set_title("Wine, in its own units")
-explain.plot_projection(scaled, standard, wine.target, ax=axes[1, 1]).set_title(
-    "Wine, standardised"
-)
+explain.plot_projection(scaled, standard, wine.target, ax=axes[1, 1])
+axes[1, 1].set_title("Wine, standardised")
 print("Saved", explain.save_figure(axes[0, 0], "figures/05_pca.png"))

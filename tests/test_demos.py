@@ -28,3 +28,13 @@ def test_demo(demo, tmp_path):
     announced = {tmp_path / name for name in re.findall(r"^Saved (.+)$", done.stdout, re.M)}
     assert announced and announced == set(tmp_path.glob("figures/*.png"))
     assert not re.search(r"\bnan\b", done.stdout)
+    for figure in (ROOT / "docs" / "figures").glob(f"{demo.name[:2]}_*"):
+        assert tmp_path / "figures" / figure.name in announced
+
+
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/algorithms/*.md")), ids=lambda p: p.stem)
+def test_each_algorithm_has_a_small_figure_from_its_demo(page):
+    text = page.read_text(encoding="utf-8")
+    (name,) = re.findall(r"!\[.+\]\(\.\./figures/(.+)\)", text)
+    assert f"demos/{name[:2]}_" in text
+    assert (ROOT / "docs" / "figures" / name).stat().st_size < 110_000
