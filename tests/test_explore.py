@@ -180,7 +180,7 @@ def test_pca_and_grey_equal_the_estimators(source):
     firms = section.steps[0].pictures[1].draw.args[0]
     is_cost = [mr.metrics.roc_auc_score(data.y, x) > 0.5 for x in data.X.T]
     analysis = mr.grey_relational_analysis(firms, cost=is_cost)
-    assert f"/ 2 = {analysis.firm_grades.max():.3f}" in text(section, "Grade the firms")
+    assert f"{analysis.firm_grades.min():.3f}. This" in text(section, "Grade the firms")
     assert f"column: {analysis.indicator_grades[0]:.3f} for" in text(section, "Grade the ind")
     noise = -np.random.default_rng([0, 1]).lognormal(size=len(data.y))
     grades = mr.GreyRelationalSelector().fit(np.column_stack([data.X, noise]), data.y).grades_
@@ -293,7 +293,9 @@ def test_a_large_table_is_sampled_and_says_so():
     # In proportion, 120 rows would hold 120 · 40 / 2000 = 2 risky ones, so there are 25.
     data = table(rows, np.arange(2000) < 40)
     assert np.bincount(data.y).tolist() == [95, 25] and np.isin(data.X, rows).all()
-    assert "95 safe and 25 risky" in data.notes[1] and "20.8% of the sample" in data.notes[1]
+    assert (
+        "95 safe and 25 risky rows. So" in data.notes[1] and "20.8% of the sample" in data.notes[1]
+    )
     assert "against 2% of the table" in data.notes[1]
     assert np.bincount(table(rows, np.arange(2000) < 3).y).tolist() == [117, 3]
     assert np.bincount(table(rows, np.arange(2000) < 1500).y).tolist() == [30, 90]
@@ -357,6 +359,9 @@ def test_the_command_reads_a_table(firms, monkeypatch, capsys):
         assert "12 rows with a label. 3 of them are risky, which means that 状态 is ST" in words
         assert "no label: 1." in words
     assert "for Cash, and" in words
+    monkeypatch.setattr("minirisk.explore.page.SECTIONS", {})
+    run_command(firms, "--target", "状态", "--encoding", "gb18030", "--out", out)
+    assert "or constants: sector, same." in capsys.readouterr().out
 
 
 def test_mistakes_get_plain_errors(firms):

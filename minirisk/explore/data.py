@@ -20,6 +20,7 @@ from minirisk.textbook.logistic import sigmoid
 
 MAX_NAME = 12  # characters that fit into a tree's box; a Chinese one counts as two
 MAX_AXIS_LABEL = 42
+MAX_LISTED = 6  # names in one note
 N_FOLDS = 5
 
 
@@ -85,7 +86,14 @@ def from_study(study: Study, columns: list[str], notes: list[str], seed: int) ->
         f"{study.source} has {count(len(study.y), 'row')} with a label. {study.y.sum():,} of them "
         f"are risky, which means that {study.target} is {study.risky}."
     )
-    return _make_small(X, study.y, names, [source, *notes], study.groups, seed)
+    notes = [source, *notes]
+    others = [name for name in [*study.layout.names, *study.left_out] if name not in places]
+    if others and not columns:
+        listed = ", ".join(others[:MAX_LISTED])
+        if len(others) > MAX_LISTED:
+            listed += f" and {len(others) - MAX_LISTED:,} more"
+        notes.append(f"Columns left out as categories, ids, dates or constants: {listed}.")
+    return _make_small(X, study.y, names, notes, study.groups, seed)
 
 
 def from_arrays(

@@ -36,8 +36,8 @@ def sample_rows(y: Ints, rng: np.random.Generator, notes: list[str]) -> Ints:
     note = f"The steps use a random sample of {wanted[0]} safe and {wanted[1]} risky rows."
     if n_rare > in_proportion:
         note += (
-            f"So that they can be seen, {CLASSES[rare]} rows are {n_rare / SAMPLE_SIZE:.1%} of the "
-            f"sample, against {100 * sizes[rare] / len(y):.3g}% of the table. Every share and "
+            f" So that they can be seen, {CLASSES[rare]} rows are {n_rare / SAMPLE_SIZE:.1%} of "
+            f"the sample, against {100 * sizes[rare] / len(y):.3g}% of the table. Every share and "
             "probability below is that of the sample."
         )
     notes.append(note)

@@ -168,22 +168,23 @@ def _coefficients(run: Run, rho: float) -> Step:
 
 def _firm_grades(run: Run) -> Step:
     grades = run.analysis.firm_grades
-    best = grades.argmax()
-    worst = grades.argmin()
-    first, second = run.analysis.coefficients[best]
-    working = f"({first:.3f} + {second:.3f}) / 2 = {grades[best]:.3f}"
+    best = run.firms[grades.argmax()]
+    worst = run.firms[grades.argmin()]
+    row, _ = run.cell
+    first, second = run.analysis.coefficients[row]
+    working = f"({first:.3f} + {second:.3f}) / 2 = {grades[row]:.3f}"
     titles = [f"{firm} ({CLASSES[label]})" for firm, label in zip(run.firms, run.y)]
     ranking = partial(explain.plot_ranking, grades, "grade", names=titles)
     return Step(
         "Grade the firms",
-        f"A firm's grade is the mean of its row. {run.firms[best]} is closest to the ideal, with "
-        f"{working}. The lowest grade is {run.firms[worst]}'s, {grades[worst]:.3f}. This ranking "
-        "needed no model, only a direction for each column.",
+        f"A firm's grade is the mean of its row. For {run.firms[row]}, that is {working}. The "
+        f"highest grade is {best}'s, {grades.max():.3f}, and the lowest is {worst}'s, "
+        f"{grades.min():.3f}. This ranking needed no model, only a direction for each column.",
         [
             Picture("The firms' grades", ranking),
             run.table("The coefficients ξ", run.analysis.coefficients),
         ],
-        [Code(grey.grey_grades, {"firm_grades = ": f"{run.firms[best]}: {working}"})],
+        [Code(grey.grey_grades, {"firm_grades = ": f"{run.firms[row]}: {working}"})],
     )
 
 
