@@ -133,3 +133,11 @@ def test_rows_that_repeat_by_nature_split_by_row(table_of, n_columns, n_values):
     cells = np.random.default_rng(0).choice(list("uvwxyz"[:n_values]), size=(n_columns, 600))
     table = table_of(**dict(zip("abcdefgh", cells)), y=np.arange(600) % 4 == 0)
     assert risk.prepare(table, "y").groups is None
+
+
+@pytest.mark.parametrize("file", ["german_credit", "vehicle0", "segment", "glass", "wine"])
+def test_no_bundled_table_is_a_panel(file):
+    table = risk.read_table(datasets.bundled.FOLDER / f"{file}.csv")
+    target = next(name for name in ("bad", "Class", "Type") if name in table.names)
+    study = risk.prepare(table, target, positive=table.cells(target)[0])
+    assert study.group is None and set(study.left_out.values()) <= {"it is constant"}

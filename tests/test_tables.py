@@ -51,6 +51,7 @@ SAVED = {
     "units below the header": CLEAN.replace(
         "status\n", "status\n负债率,资产,行业,状态\n%,yuan,,\n"
     ),
+    "dashes for units": CLEAN.replace("status\n", "status\n-,-,,\n"),
     "vendor's marks": CLEAN.replace(",,", ",n.s.,"),
     "total row": CLEAN + "Total,1245,,1\n",
     "header again": CLEAN.replace("\n-3", "\n" + CLEAN.split()[0] + " [%],资产,sector,status\n-3"),

@@ -1,6 +1,6 @@
 """What the speed benchmark times. A job gets `Data` and a side, and returns the call to time.
 
-The side is `OURS` or `PEER`. Both sides have the same settings, and get the same float64 arrays.
+The side is `OURS` or `PEER`. Both sides have the same settings, and get the same input.
 """
 
 import tempfile
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import imblearn.over_sampling
 import numpy as np
+import pandas as pd
 import sklearn.decomposition
 import sklearn.ensemble
 import sklearn.linear_model
@@ -18,6 +19,7 @@ import xgboost
 
 import minirisk
 from minirisk import risk
+from minirisk.evaluation import cross_validate, stratified_folds
 
 OURS, PEER = 0, 1
 
@@ -50,19 +52,47 @@ def tree(data, side):
     return partial(kind(random_state=0).fit, data.X, data.y)
 
 
+def boosters(data, side):
+    """Five folds, four times over, on at most 3,000 rows: each fits a booster and predicts."""
+    rows = np.random.default_rng(0).permutation(len(data.X))[:3000]
+    X, y = data.X[rows], two_classes(data)[rows]
+    folds = stratified_folds(y, 5, repeats=4, random_state=0)
+    if side == OURS:
+        return partial(cross_validate, {"boost": minirisk.BoostedTreesClassifier()}, X, y, folds)
+    model = xgboost.XGBClassifier(n_jobs=1)
+    return lambda: [model.fit(X[train], y[train]).predict_proba(X[test]) for train, test in folds]
+
+
+def as_frame(X):
+    return pd.DataFrame(X, columns=[f"x{j}" for j in range(X.shape[1])])
+
+
+def in_form(job, form):
+    """The job on a data frame or a list of rows, in place of an array."""
+    return lambda data, side: job(data._replace(X=form(data.X), X_test=form(data.X_test)), side)
+
+
 def prediction(fit, n_rows=None):
     return lambda data, side: partial(fit(data, side)().predict_proba, data.X_test[:n_rows])
 
 
-def sampler(name):
+def sampler(name, form=np.asarray):
     def job(data, side):
         # imbalanced-learn does not standardise, so both sides get standardised columns.
-        X = minirisk.StandardScaler().fit_transform(data.filled())
+        X = form(minirisk.StandardScaler().fit_transform(data.filled()))
         kind = getattr((minirisk, imblearn.over_sampling)[side], name)
         settings = {} if side == PEER else {"standardize": False}
         return partial(kind(random_state=0, **settings).fit_resample, X, two_classes(data))
 
     return job
+
+
+def read_csv(data, side):
+    file = tempfile.NamedTemporaryFile(suffix=".csv")  # noqa: SIM115 (it lives as long as the call)
+    as_frame(data.X).assign(y=two_classes(data)).to_csv(file.name, index=False, float_format="%.6g")
+    if side == PEER:
+        return lambda: pd.read_csv(file.name)
+    return lambda: risk.prepare(risk.read_table(file.name), "y")
 
 
 def pca(data, side):
@@ -89,18 +119,23 @@ def metric(name, of_scores):
 WITH_PEER = {
     "forest": forest,
     "hist": booster,
+    "20-boosters": boosters,
     "exact": partial(booster, method="exact"),
     "tree": tree,
     "forest-batch": prediction(forest),
     "forest-row": prediction(forest, n_rows=1),
+    "forest-row-frame": in_form(prediction(forest, n_rows=1), as_frame),
     "booster-batch": prediction(booster),
     "smote": sampler("SMOTE"),
+    "smote-frame": sampler("SMOTE", as_frame),
+    "smote-list": sampler("SMOTE", np.ndarray.tolist),
     "borderline": sampler("BorderlineSMOTE"),
     "adasyn": sampler("ADASYN"),
     "pca": pca,
     "logistic": logistic,
     "auc": metric("roc_auc_score", of_scores=True),
     "kappa": metric("cohen_kappa_score", of_scores=False),
+    "read-csv": read_csv,
     "forest-2-jobs": partial(forest, n_jobs=2),
 }
 
@@ -127,14 +162,6 @@ def save_and_load(data, side):
     return run
 
 
-def read_csv(data, side):
-    file = tempfile.NamedTemporaryFile(suffix=".csv")  # noqa: SIM115 (it lives as long as the call)
-    header = ",".join([*(f"x{i}" for i in range(data.X.shape[1])), "y"])
-    table = np.column_stack([data.X, two_classes(data)])
-    np.savetxt(file.name, table, "%.6g", ",", header=header, comments="")
-    return lambda: risk.prepare(risk.read_table(file.name), "y")
-
-
 def on_filled(make):
     return lambda data, side: partial(make(), data.filled(), two_classes(data))
 
@@ -145,5 +172,4 @@ WITHOUT_PEER = {
     "weighted-smote": on_filled(lambda: minirisk.WeightedSMOTE(random_state=0).fit_resample),
     "grey": on_filled(lambda: minirisk.GreyRelationalSelector().fit_transform),
     "save-load": save_and_load,
-    "read-csv": read_csv,
 }

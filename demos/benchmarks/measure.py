@@ -3,6 +3,7 @@
 import multiprocessing
 import re
 import time
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -36,13 +37,14 @@ def _measure() -> Figures:
     call, times = job(data, side), []
     Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
     before = _megabytes("VmRSS")
-    while sum(times) < SECONDS_TO_REPEAT:
+    while sum(times) < SECONDS_TO_REPEAT and len(times) < 200:
         start = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - start)
         if len(times) == 1:
             peak = _megabytes("VmHWM") - before
-    return Figures(min(times), peak, _auc(result, data))
+    with warnings.catch_warnings(action="ignore"):
+        return Figures(min(times), peak, _auc(result, data))
 
 
 def _auc(model, data) -> float | None:

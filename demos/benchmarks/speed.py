@@ -1,8 +1,9 @@
 """Time minirisk beside scikit-learn, XGBoost and imbalanced-learn, on one thread each.
 
-    python demos/benchmarks/speed.py [--data FOLDER] [--jobs JOB ...] [--inputs INPUT ...]
+    python demos/benchmarks/speed.py [--data FOLDER] [--quick] [--jobs JOB ...] [--inputs INPUT ...]
 
 It prints a line for each measurement, and then the table of ratios in docs/performance.md.
+`--quick` runs the main jobs on fewer inputs, in under ten minutes.
 """
 
 import argparse
@@ -27,6 +28,11 @@ from minirisk.output.text import format_table  # noqa: E402
 JOBS = WITH_PEER | WITHOUT_PEER
 # These compare every minority row with every row: on a million rows the peer would take hours.
 NOT_ON_A_MILLION = ("borderline", "adasyn", "forest-smote")
+QUICK_JOBS = [
+    *("forest", "hist", "20-boosters", "forest-batch", "forest-row"),
+    *("smote", "smote-frame", "read-csv", "commands"),
+]
+QUICK_INPUTS = ["panel", "vehicle0", "german", "hmeq", "china", "taiwan", "one-hot", "100k"]
 
 
 def measurements(jobs, names, folder):
@@ -55,9 +61,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     every_job = [*JOBS, "commands"]
     parser.add_argument("--data", type=Path, help="the folder of credit files")
-    parser.add_argument("--jobs", nargs="+", choices=every_job, default=every_job)
-    parser.add_argument("--inputs", nargs="+", choices=NAMES, default=NAMES)
+    parser.add_argument("--jobs", nargs="+", choices=every_job)
+    parser.add_argument("--inputs", nargs="+", choices=NAMES)
+    parser.add_argument("--quick", action="store_true")
     args = parser.parse_args()
+    args.jobs = args.jobs or (QUICK_JOBS if args.quick else every_job)
+    args.inputs = args.inputs or (QUICK_INPUTS if args.quick else NAMES)
     ratios = {}
     for job, name, ours, peer in measurements(args.jobs, args.inputs, args.data):
         line = f"{job:14} {name:9} ours {describe(ours)}"

@@ -14,7 +14,7 @@ from minirisk.risk.indicator_table import Band, IndicatorRow
 from minirisk.risk.results import Results
 
 GRID = np.linspace(0, 1, 101)
-LEFT, TOP, SIDE = 52, 8, 236  # of the plotting area, in a picture of 304 x 292
+LEFT, TOP, SIDE = 66, 8, 224  # of the plotting area, in a picture of 308 x 280
 DASHES = ["none", "7 4", "2 3", "9 3 2 3", "4 2"]
 N_SHOWN = 4  # curves at first; the reader can tick more
 N_BARS = 8
@@ -75,7 +75,7 @@ def _chart(
     parts.append(tag("text", up, x=-TOP - SIDE / 2, y=12, transform="rotate(-90)", **middle))
     parts.append(_line([0, 1], guide, {"stroke": "#999"}))
     picture = tag(
-        "svg", *parts, *reversed(lines), viewBox="0 0 308 292", role="img", aria_label=title
+        "svg", *parts, *reversed(lines), viewBox="0 0 308 280", role="img", aria_label=title
     )
     return tag("figure", tag("figcaption", title), picture)
 
@@ -116,12 +116,12 @@ def _reliability(folds: list[Predictions], positive: Bools) -> Floats:
 
 def shapes(rows: list[IndicatorRow], usual_share: float) -> Html:
     """For each indicator, a bar for the risky share in each band of its values."""
-    bands = [_at_most(row.bands, N_BARS) for row in rows]
-    longest = max(band.n_risky / band.n_rows for own in bands for band in own)
     figures = []
-    for row, own in zip(rows, bands):
+    for row in rows:
+        bands = _at_most(row.bands, N_BARS)
+        longest = max(band.n_risky / band.n_rows for band in bands)
         lines = []
-        for band in own:
+        for band in bands:
             share = band.n_risky / band.n_rows
             bar = tag("i", style=f"width:{share / longest:.1%}", class_="gap" * band.is_missing)
             usual = tag("u", style=f"left:{usual_share / longest:.1%}")

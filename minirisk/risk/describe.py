@@ -190,8 +190,8 @@ def description(results: Results, name: str) -> str:
 
 
 def count(number: float) -> str:
-    """A mean over the repeats keeps one decimal, so that it agrees with the rates beside it."""
-    return f"{number:,.1f}".removesuffix(".0")
+    """A small mean over the repeats keeps a decimal, so that it agrees with the rates beside it."""
+    return f"{number:,.0f}" if number >= 100 else f"{number:.1f}".removesuffix(".0")
 
 
 def interval(estimate: Estimate, form: str = ".3f") -> str:

@@ -201,6 +201,6 @@ def _strongest_correlations(ranks: Floats) -> Iterator[tuple[int, float]]:
 
 def short_number(number: float) -> str:
     """Three or four digits, with an exponent only for huge and tiny numbers."""
-    if 1000 <= abs(number) < 1e9:
+    if 1000 <= abs(number) < 1e12:
         return f"{number:,.0f}"
-    return f"{number:z.3g}" if abs(number) < 100 or abs(number) >= 1e9 else f"{number:.4g}"
+    return f"{number:z.3g}" if abs(number) < 100 or abs(number) >= 1e12 else f"{number:.4g}"

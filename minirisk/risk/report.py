@@ -25,7 +25,7 @@ from minirisk.risk.describe import (
     unit_of,
     verdicts,
 )
-from minirisk.risk.indicator_table import IndicatorRow, short_number
+from minirisk.risk.indicator_table import CLEAR_P, IndicatorRow, short_number
 from minirisk.risk.reasons import reasons_for
 from minirisk.risk.recipes import RECIPES
 from minirisk.risk.results import Results
@@ -145,7 +145,9 @@ def _indicators(results: Results) -> Html:
         ),
         "Importance is the held-out AUC that the model loses when the indicator is shuffled, ± its "
         "noise. Indicators that overlap share the credit. Direction looks at one indicator alone, "
-        "so an indicator can have a clear direction and add little, or the other way round.",
+        "so an indicator can have a clear direction and add little, or the other way round. It is "
+        f"given only where it is clear (p < {CLEAR_P}). Mixed means that the risk goes both up and "
+        "down, or differs between categories.",
         tag("h3", "Each indicator alone"),
         table(
             ["Indicator", "Median, safe", "Median, risky", "AUC", "p", "Grey grade"],

@@ -71,8 +71,7 @@ def _closest(
             others = [each.name != column.name for each in compared]
             ratio = closeness(codes, ranked[:, others], y[rows], column.kind == "numbers")
             if ratio < least:
-                ranked = ranks(table, table[:: 1 + len(table) // 1000])
-    best, least, n_values = column, ratio, int(codes.max()) + 1
+                best, least, n_values = column, ratio, int(codes.max()) + 1
     return best, n_values
 
 

@@ -151,6 +151,8 @@ def _without_extra_headers(rows: Iterator[Row], notes: list[str]) -> Iterator[Ro
 
 def _is_extra_header(cells: list[str], below: list[list[str]]) -> bool:
     """It has words above numbers, and no word of it comes again, as a label or a category would."""
+    if all(plain(cell) in MISSING_NUMBER for cell in cells):  # units such as "-" and "%"
+        return True
     words_above_numbers = 0
     for cell, column in zip(cells, zip(*below)):
         if plain(cell) in MISSING_NUMBER - {"%", "无"}:
