@@ -290,6 +290,7 @@ MAKERS: dict[str, Callable[[Generator, int], tuple]] = {
 
 THREE_ROWS = np.array([[1.0], [2], [3]])
 TWIN_COLUMNS = np.array([[1.0, 1], [2, 2]])
+NO_FLOAT_BETWEEN = np.array([[0.3], [0.1 + 0.2]])
 XOR = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
 STUMP = cart.Node(
     np.array([3.0, 1]),
@@ -306,6 +307,7 @@ SPECIAL: dict[str, list[tuple]] = {
     "entropy_score": [(np.array([0.0, 3]),)],
     "best_split": [
         (np.ones((2, 1)), np.eye(2), cart.gini_score, [0]),
+        (NO_FLOAT_BETWEEN, np.eye(2), cart.gini_score, [0]),
         (TWIN_COLUMNS, np.eye(2), cart.gini_score, [0, 1]),
         (TWIN_COLUMNS, np.eye(2), cart.gini_score, [1, 0]),
         (TWIN_COLUMNS, np.eye(2), cart.gini_score, [1]),
@@ -330,7 +332,10 @@ SPECIAL: dict[str, list[tuple]] = {
     "sigmoid": [(np.array([-800.0, 800]),)],
     "grow_tree": [(THREE_ROWS[:2], np.array([-2.0, 2]), np.ones(2), 1, 1.0, 2.0)],
     "softmax": [(np.array([[800.0], [0]]),), (np.array([[800.0, -800], [799, -799]]),)],
-    "standardise": [(np.array([[8.0, 8]]), np.array([[6.0, 1], [6, 9]]))],
+    "standardise": [
+        (np.array([[8.0, 8]]), np.array([[6.0, 1], [6, 9]])),
+        (np.array([[0.1], [1.1]]), np.full((3, 1), 0.1)),
+    ],
     "components_for": [(0.5, np.array([0.5, 0.5])), (1.0, np.array([0.75, 0.25]))],
     "nearest_others": [
         (np.ones((3, 1)), np.array([2]), 2),
@@ -338,10 +343,15 @@ SPECIAL: dict[str, list[tuple]] = {
         (np.arange(40.0).reshape(40, 1) % 2, np.array([0]), 12),  # an unstable sort shows here
     ],
     "apportion": [(np.array([0.5, 0.5]), 3), (np.array([0.5, 0.5]), 0), (np.ones(4) / 4, 2)],
+    "interpolate": [
+        (np.empty((0, 2)), np.empty((0, 2)), np.empty(0)),
+        (TWIN_COLUMNS, 3 * TWIN_COLUMNS, np.array([0.25, 0.5])),  # square: any axis broadcasts
+    ],
     "seed_table": [(np.array([3.0, 3]),), (np.zeros(2),), (np.array([3.0, 3, 3 + 1e-9]),)],
     "allowed_sizes": [(9, 0.5), (7, 0.05)],
     "min_max": [(np.array([[7.0, 7], [7, 7]]), np.array([False, True]))],
     "grey_coefficients": [(np.zeros((1, 2)), 0.5), (np.array([[0.0, 1]]), 0.5)],
+    "analyse": [(TWIN_COLUMNS / 2, np.array([1.0, 0]), 0.5, np.ones(2), np.ones(2))],  # square too
     "follow_label": [(np.array([[1, 7], [1, 5]]) / 8, np.array([0, 1]), 0.5)],
     "select": [(np.array([0.5, 0.7]), 0.1), (np.array([0.5, 0.5]),)],
 }

@@ -3,11 +3,13 @@
 import inspect
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, redirect_stderr, redirect_stdout
 from copy import deepcopy
 from functools import cache
 from io import TextIOBase
+from itertools import combinations
+from textwrap import indent
 from types import CodeType
 
 import numpy as np
@@ -17,8 +19,10 @@ from minirisk.course.answers import Failure, Loaded, isolated
 from minirisk.course.cases import cases_for
 from minirisk.course.chance import JUDGES
 from minirisk.course.mistakes import general_diagnosis, mistakes_of, version
-from minirisk.course.results import difference, show
+from minirisk.course.results import difference
+from minirisk.course.showing import has_near_twins, show
 from minirisk.course.syllabus import Exercise, Week
+from minirisk.textbook.cart import Split
 from minirisk.textbook.grey import GreyAnalysis
 from minirisk.textbook.pca import stable_signs
 
@@ -101,9 +105,11 @@ class Answer:
         return self.result
 
     def case(self, **results: object) -> str:
-        """The last call's arguments, and these results, one on each line."""
-        lines = [f"    {name} = {show(value)}" for name, value in self.arguments.items()]
-        lines += [f"{name} {show(value)}" for name, value in results.items()]
+        """The last call's arguments, and these results, each starting a new line."""
+        exact = any(map(has_near_twins, self.arguments.values()))
+        arguments = [f"{name} = {show(value, exact)}" for name, value in self.arguments.items()]
+        lines = [indent(argument, "    ") for argument in arguments]
+        lines += [f"{name} {show(value, exact)}" for name, value in results.items()]
         return "\n".join(["for", *lines])
 
     def _describe(self, error: BaseException) -> str:
@@ -132,34 +138,62 @@ def _compare_cases(answer: Answer) -> None:
     cases, solution = cases_for(exercise.name), version(exercise)
     for case in cases:
         expected = solution(*case)
-        got = answer(*case)
-        if problem := difference(_settled(exercise, got), _settled(exercise, expected)):
+        try:
+            got = answer(*case)
+        except Failure as failure:
+            # Shapes that do not fit raise a ValueError, and some known mistakes end that way.
+            if isinstance(failure.__context__, ValueError):
+                results = list(_results(exercise, answer, cases))
+                if diagnosis := _known_mistakes(exercise, cases, results, 1):
+                    raise Failure(f"{diagnosis}\n{failure}") from None
+            raise
+        if problem := difference(_settled(exercise, case, got), _settled(exercise, case, expected)):
             details = answer.case(expected=expected, returned=got)
-            raise Failure(f"{_diagnose(answer, cases) or problem}\n{details}")
+            diagnosis = _diagnose(answer, cases)
+            if diagnosis and _look_alike(expected, got):
+                details += f"\nwhere {problem}"
+            raise Failure(f"{diagnosis or problem}\n{details}")
+
+
+def _look_alike(expected: object, got: object) -> bool:
+    """Whether their short forms hide the difference."""
+    return show(expected, exact=True) == show(got, exact=True)
 
 
 def _diagnose(answer: Answer, cases: list[tuple]) -> str:
     exercise = answer.exercise
-
-    def results_of(function: Callable) -> list:
-        results = []
-        for case in cases:
-            try:
-                results.append(_settled(exercise, function(*case)))
-            except Exception:
-                results.append(None)
-        return results
-
-    results = results_of(answer)
-    for mistake in mistakes_of(exercise):
-        if not difference(results, results_of(version(exercise, mistake))):
-            return mistake.diagnosis
-    return general_diagnosis(results, results_of(version(exercise)))
+    results = list(_results(exercise, answer, cases))
+    return (
+        _known_mistakes(exercise, cases, results, 1)
+        or general_diagnosis(results, list(_results(exercise, version(exercise), cases)))
+        or _known_mistakes(exercise, cases, results, 2)
+    )
 
 
-def _settled(exercise: Exercise, result: object) -> object:
-    """The result, rid of what its docstring leaves free."""
+def _known_mistakes(exercise: Exercise, cases: list[tuple], results: list, n_mistakes: int) -> str:
+    """The diagnosis of so many mistakes that, made together, give these results in every case."""
+    for mistakes in combinations(mistakes_of(exercise), n_mistakes):
+        theirs = _results(exercise, version(exercise, *mistakes), cases)
+        if not any(map(difference, results, theirs)):
+            return ". Also, ".join(mistake.diagnosis for mistake in mistakes)
+    return ""
+
+
+def _results(exercise: Exercise, function: Callable, cases: list[tuple]) -> Iterator[object]:
+    """The result of each case, or None where the function raises an exception."""
+    for case in cases:
+        try:
+            yield _settled(exercise, case, function(*case))
+        except Exception:
+            yield None
+
+
+def _settled(exercise: Exercise, case: tuple, result: object) -> object:
+    """The result, in the form that is compared. What its docstring leaves free is taken out."""
     match exercise.name, result:
+        case "best_split", Split() as split if _sends_all_left(split, X=case[0]):
+            # This threshold is wrong, however close it is to the right one.
+            return Split(split.feature, np.inf, 0.0)
         case "principal_axes", (variances, np.ndarray(ndim=2) as axes) if axes.dtype.kind in "fc":
             return variances, stable_signs(axes.real)
         case "confusion_matrix", np.ndarray() as counts if counts.dtype.kind == "i":
@@ -167,6 +201,13 @@ def _settled(exercise: Exercise, result: object) -> object:
         case "follow_label", GreyAnalysis(reference=np.ndarray(dtype=np.dtype(kind="i"))) as grey:
             return grey._replace(reference=grey.reference.astype(float))
     return result
+
+
+def _sends_all_left(split: Split, X: np.ndarray) -> bool:
+    try:
+        return bool(X[:, split.feature].max() <= split.threshold)
+    except (IndexError, TypeError, ValueError):  # the comparison will say what is wrong with it
+        return False
 
 
 def _judge(answer: Answer) -> None:

@@ -52,6 +52,7 @@ def definitions(source: str) -> dict[str, ast.FunctionDef | ast.ClassDef]:
     return {node.name: node for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
 
 
+@cache
 def solution(exercise: Exercise) -> Parts:
     return cut(module_source(exercise.module), exercise.function)
 

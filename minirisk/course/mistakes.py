@@ -1,6 +1,7 @@
 """Known mistakes. If an answer gives the same results as one of them in every case, we name it.
 
 A mistake is a change to the solution's body: (right code, wrong code, what to tell the student).
+Two mistakes are also tried together, in the order of their list.
 """
 
 from collections.abc import Callable
@@ -24,10 +25,10 @@ def mistakes_of(exercise: Exercise) -> list[Mistake]:
     return [Mistake(*mistake) for mistake in MISTAKES.get(exercise.name, [])]
 
 
-def version(exercise: Exercise, mistake: Mistake | None = None) -> Callable:
-    """A separate copy of the solution, with this mistake in it."""
+def version(exercise: Exercise, *mistakes: Mistake) -> Callable:
+    """A separate copy of the solution, with these mistakes in it."""
     _, head, body, _ = solution(exercise)
-    if mistake:
+    for mistake in mistakes:
         body = body.replace(mistake.right, mistake.wrong)
     namespace = dict(vars(getattr(textbook, exercise.module)))
     exec(head + body, namespace)
@@ -59,8 +60,10 @@ REPAIRS: list[tuple[Callable, str]] = [
 ]
 
 GOES_LEFT = "a value equal to the threshold must go left: use ≤, and not <"
+EMPTY_FLOATS = "an empty result must be of integers too: give np.array the argument dtype=int"
 NO_LAMBDA = "λ is missing from the denominator"
 NO_RATE = "the learning rate is not applied"
+ONE_TOO_FEW = "this is one too few: the component that takes the sum past `share` counts too"
 WRONG_G = "the sign of g is flipped: g is the derivative, prediction minus y"
 
 MISTAKES: dict[str, list[tuple[str, str, str]]] = {
@@ -135,6 +138,11 @@ MISTAKES: dict[str, list[tuple[str, str, str]]] = {
     "best_split": [
         ("midpoint(values[cut], values[cut + 1])", "values[cut]",
          "the threshold is one of the values, but should be halfway to the next"),
+        ("midpoint(values[cut], values[cut + 1])", "(values[cut] + values[cut + 1]) / 2",
+         "(a + b) / 2 can round up to b, and then every row goes left: use `midpoint`"),
+        ("> best.gain:\n            cut = cuts[gains.argmax()]",
+         ">= best.gain:\n            cut = cuts[::-1][gains[::-1].argmax()]",
+         "of equal gains the last split wins, but the first should: compare with >, and not >="),
         ("gains.max() > best.gain", "gains.max() >= best.gain",
          "of equal gains the last feature wins, but the first should: compare with >"),
         ("gains.argmax()", "len(gains) - 1 - gains[::-1].argmax()",
@@ -188,6 +196,8 @@ MISTAKES: dict[str, list[tuple[str, str, str]]] = {
         ("splits_in(branch)", "[node.split]", "all the branch's splits count, not just its top"),
     ],
     "out_of_bag": [
+        ("np.setdiff1d(np.arange(n_rows), bag)",
+         "np.array([*np.setdiff1d(np.arange(n_rows), bag)])", EMPTY_FLOATS),
         ("np.setdiff1d", "np.intersect1d", "these are the rows that are in the bag"),
         ("np.arange(n_rows)", "np.arange(bag.max())", "rows after the bag's highest are missed"),
     ],
@@ -282,6 +292,9 @@ MISTAKES: dict[str, list[tuple[str, str, str]]] = {
         ("p - y", "y - p", WRONG_G),
     ],
     "standardise": [
+        ("train.max(axis=0) == train.min(axis=0)", "train.std(axis=0) == 0",
+         "rounding can leave a constant column a tiny deviation: test if its max equals its min"),
+        ("train.mean(", "X.mean(", "this subtracts X's own mean, but should subtract `train`'s"),
         ("train.std(axis=0)", "train.std(axis=0, ddof=1)", "this divides by n - 1, and not by n"),
         ("train.std(", "train.var(", "this divides by the variance, and not by its root"),
         ("train", "X", "the mean and deviation must come from `train`, and not from X"),
@@ -306,6 +319,8 @@ MISTAKES: dict[str, list[tuple[str, str, str]]] = {
         ("min(too_few + 1, len(shares))", "too_few + 1", "this is more components than there are"),
         ("min(too_few + 1, len(shares))", "min(too_few, len(shares) - 1)",
          "this is the last component's index, which is one less than the count"),
+        ("min(too_few + 1, len(shares))", "too_few", ONE_TOO_FEW),
+        ("min(too_few + 1, len(shares))", "(so_far > share).argmax()", ONE_TOO_FEW),
     ],
     "pca.fit": [
         ("stable_signs(axes[:n_components])", "axes[:n_components]",
@@ -345,6 +360,10 @@ MISTAKES: dict[str, list[tuple[str, str, str]]] = {
          "rounding each share does not keep the total"),
     ],
     "interpolate": [
+        ("seeds + steps[:, None] * (partners - seeds)",
+         "np.array([*seeds + steps[:, None] * (partners - seeds)])",
+         "with no rows, the result must still have the shape of `seeds`: reshape it"),
+        ("steps[:, None]", "steps", "`steps` has a u for each row, so make it a column first"),
         ("(partners - seeds)", "abs(partners - seeds)",
          "this is the paper's misprint: with |partner - seed| the row leaves the line"),
         ("partners - seeds", "seeds - partners", "the step goes away from the partner"),
@@ -362,6 +381,7 @@ MISTAKES: dict[str, list[tuple[str, str, str]]] = {
         ("np.abs(ND - ND.mean())", "np.abs(ND - np.median(ND))", "use the mean, not the median"),
     ],
     "allowed_sizes": [
+        ("sizes[rates < tolerance]", "np.array([*sizes[rates < tolerance]])", EMPTY_FLOATS),
         ("< tolerance", "<= tolerance", "a rate equal to the tolerance is not under it"),
         ("n_rows - 1)", "n_rows - 2)", "the size n_rows - 2 is missing"),
         ("2, n_rows - 1", "1, n_rows", "each class must keep at least 2 rows"),
@@ -391,6 +411,8 @@ MISTAKES: dict[str, list[tuple[str, str, str]]] = {
     "analyse": [
         ("np.abs(", "(", "a difference is a distance: take its absolute value"),
         ("reference[:, None]", "1", "the reference is not always 1"),
+        ("reference[:, None]", "reference",
+         "the reference has a value for each row, so make it a column: reference[:, None]"),
     ],
     "ranks": [
         ("n_not_above - n_below", "0", "the equal values are not counted: they count as half"),

@@ -1,10 +1,6 @@
-"""Compare what a function returned with what it should, and show values as a student would type."""
-
-from types import FunctionType
+"""Compare what a function returned with what it should."""
 
 import numpy as np
-
-MAX_SHOWN = 600  # characters of one value
 
 
 def difference(got: object, expected: object, name: str = "the result") -> str:
@@ -26,7 +22,9 @@ def difference(got: object, expected: object, name: str = "the result") -> str:
     if not (np.array_equal(values, right) or np.allclose(values, right, rtol=1e-6, equal_nan=True)):
         is_close = np.allclose(values, right, rtol=0.005, equal_nan=True)
         return f"{name} is close, but not equal: do not round" if is_close else f"{name} is wrong"
-    if right.size and right.dtype.kind == "i" and values.dtype.kind not in "iu":
+    if right.dtype.kind == "i" and values.dtype.kind not in "iu":
+        if right.size == 0:
+            return f"{name} should be of integers, even when it is empty: use dtype=int"
         return f"{name} should be of integers, such as 2 and not 2.0: use int() or .astype(int)"
     return ""
 
@@ -50,37 +48,3 @@ def size(value: object) -> int:
     if isinstance(value, tuple | list):
         return sum(map(size, value))
     return value.size if isinstance(value, np.ndarray) else 1
-
-
-def show(value: object) -> str:
-    """The value as Python code, cut short if it is long.
-
-    >>> print(show((np.array([[1, 2.5]]), np.float64(1 / 3), None)))
-    (np.array([[1.0, 2.5]]), 0.3333333, None)
-    """
-    text = _as_code(value)
-    return text if len(text) <= MAX_SHOWN else text[:MAX_SHOWN] + " ..."
-
-
-def _as_code(value: object) -> str:
-    if isinstance(value, np.ndarray) and value.ndim:
-        return f"np.array({_as_code(value[:MAX_SHOWN].tolist())})"
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.item()
-    if isinstance(value, list):
-        return f"[{', '.join(map(_as_code, value[:MAX_SHOWN]))}]"
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        parts = [(field, part) for field, part in zip(value._fields, value) if part is not None]
-        inside = ", ".join(f"{field}={_as_code(part)}" for field, part in parts)
-        return f"{type(value).__name__}({inside})"
-    if isinstance(value, tuple):
-        return f"({', '.join(map(_as_code, value[:MAX_SHOWN]))})"
-    if isinstance(value, float):
-        is_short = len(repr(value)) <= 15  # so that 1.000000000001 is not shown as 1.0
-        return repr(value if is_short else float(f"{value:.7g}"))
-    if isinstance(value, FunctionType):  # the toy functions of the cases explain themselves
-        is_toy = str(value.__module__).startswith("minirisk.course")
-        return f"{value.__name__}  # {value.__doc__}" if is_toy else value.__name__
-    if isinstance(value, int | complex | str | None):
-        return repr(value)
-    return f"a {type(value).__name__}"

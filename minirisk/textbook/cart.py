@@ -76,8 +76,11 @@ def best_split(
     """The split with the highest gain on one of these features; None if they are all constant.
 
     `statistics` has one column for each row of X. `score` takes sums in either shape, as
-    `gini_score` does. A threshold lies halfway between two neighbouring different values. If gains
-    are equal to 9 decimals, the feature listed first wins, and then the lower threshold.
+    `gini_score` does. If gains are equal to 9 decimals, the feature listed first wins, and then the
+    lower threshold.
+
+    A threshold lies halfway between two neighbouring different values a and b. Use `midpoint`:
+    for 0.3 and 0.1 + 0.2, (a + b) / 2 rounds up to b, and then both values would go left.
     """
     total = statistics.sum(axis=1, keepdims=True)
     best = None

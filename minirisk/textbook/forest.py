@@ -37,7 +37,7 @@ def draw_bag(n_rows: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def out_of_bag(bag: np.ndarray, n_rows: int) -> np.ndarray:
-    """The row numbers that are not in the bag, in rising order.
+    """The row numbers that are not in the bag, in rising order: an integer array, even if empty.
 
     All n draws miss a row with chance (1 - 1/n)ⁿ, so these are about 37% of the rows.
     """

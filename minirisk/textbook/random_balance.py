@@ -30,7 +30,8 @@ def imbalance_rate(size: np.ndarray, other_size: np.ndarray) -> np.ndarray:
 def allowed_sizes(n_rows: int, tolerance: float) -> np.ndarray:
     """The sizes that one class may get, in rising order. The other class gets the other rows.
 
-    Each class keeps at least 2 rows, and the imbalance rate must be under the tolerance.
+    Each class keeps at least 2 rows, and the imbalance rate must be under the tolerance. The result
+    is an integer array, even if it is empty.
     """
     sizes = np.arange(2, n_rows - 1)
     rates = imbalance_rate(sizes, n_rows - sizes)

@@ -14,7 +14,9 @@ import numpy as np
 def standardise(X: np.ndarray, train: np.ndarray) -> np.ndarray:
     """(X - mean) / standard deviation, with the mean and deviation of each column of `train`.
 
-    The deviation divides by n, as `np.std` does. Divide a constant column by 1, and not by 0.
+    The deviation divides by n, as `np.std` does. Divide a constant column by 1, and not by 0. A
+    column is constant if its max equals its min. Do not test the deviation: rounding gives three
+    values of 0.1 a deviation of about 1e-17.
     """
     is_constant = train.max(axis=0) == train.min(axis=0)
     deviation = np.where(is_constant, 1.0, train.std(axis=0))

@@ -64,6 +64,7 @@ def draw_seeds(weights: np.ndarray, n_new: int, rng: np.random.Generator) -> np.
     """The seed of each new row. Each seed appears as many times as `apportion` gives it.
 
     The seeds are shuffled first, so that chance, and not their order, settles equal remainders.
+    The result is an integer array, even if `n_new` is 0.
     """
     order = rng.permutation(len(weights))
     counts = apportion(weights[order], n_new)
@@ -73,7 +74,8 @@ def draw_seeds(weights: np.ndarray, n_new: int, rng: np.random.Generator) -> np.
 def interpolate(seeds: np.ndarray, partners: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """new row = seed + u·(partner - seed), for tables of seed rows and partner rows (eq. 6).
 
-    `steps` has one u for each new row. All its columns share that u, so it stays on the line.
+    `steps` has one u for each new row. All its columns share that u, so it stays on the line. The
+    result has the shape of `seeds`, even if that has no rows.
     """
     return seeds + steps[:, None] * (partners - seeds)
 
@@ -89,7 +91,8 @@ def make_rows(
     """`n_new` new rows between the rows of X, which are all of one class.
 
     Seeds come from `draw_seeds`. A partner is any one of the seed's k nearest `points`, or of all
-    the others if there are fewer than k. Each step u is uniform from 0 to 1.
+    the others if there are fewer than k. Each step u is uniform from 0 to 1. The shape is
+    (n_new, columns), even if `n_new` is 0, as it is when the classes are already equal in size.
     """
     # 1. Find every row's nearest neighbours.
     k = min(k, len(X) - 1)

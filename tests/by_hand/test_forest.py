@@ -32,7 +32,9 @@ def test_draw_bag():
 
 def test_out_of_bag():
     assert forest.out_of_bag(np.array([2, 0, 2, 0, 2]), 5).tolist() == [1, 3, 4]
-    assert forest.out_of_bag(np.array([1, 0]), 2).tolist() == []
+    # No row is left out here. Only an array of integers can pick rows, even when it is empty.
+    rows = forest.out_of_bag(np.array([1, 0]), 2)
+    assert rows.tolist() == [] and rows.dtype.kind in "iu"
 
 
 def test_grow_random_tree():

@@ -38,6 +38,9 @@ def test_analyse():
     assert analysis.coefficients == approx(np.array([[1, 0.5], [0.5, 1 / 3]]))
     assert analysis.indicator_grades == approx([3.5 / 4, 11 / 24])  # (3·1 + ½)/4, (3·½ + ⅓)/4
     assert analysis.firm_grades == approx([0.75, 5 / 12])  # (1 + ½)/2, (½ + ⅓)/2
+    # Each row has one target for all its cells: 1 for row 0, and ½ for row 1.
+    analysis = grey.analyse(z, np.array([1, 0.5]), 0.5, np.ones(2), np.ones(2))
+    assert analysis.differences == approx(np.array([[0, 0.5], [0, 0.5]]))
 
 
 def test_against_ideal():

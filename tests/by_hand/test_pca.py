@@ -16,6 +16,8 @@ def test_standardise():
     train = np.array([[1.0, 6], [5, 6]])
     assert scaling.standardise(train, train) == approx(np.array([[-1, 0], [1, 0]]))
     assert scaling.standardise(np.array([[7.0, 9]]), train) == approx(np.array([[2, 3]]))
+    # Three values of 0.1 are constant too, although rounding gives them a tiny deviation.
+    assert scaling.standardise(np.array([[1.1]]), np.full((3, 1), 0.1)) == approx(np.array([[1]]))
 
 
 def test_scatter_matrix():

@@ -43,6 +43,8 @@ def test_draw_seeds():
     assert sorted(smote.draw_seeds(np.array([1, 5, 2]) / 8, 8, rng)) == [0, 1, 1, 1, 1, 1, 2, 2]
     # Three equal seeds and one new row. In 60 tries, each of them gets it at some time.
     assert {smote.draw_seeds(np.ones(3) / 3, 1, rng)[0] for _ in range(60)} == {0, 1, 2}
+    # Only an array of integers can pick rows, even when it is empty.
+    assert smote.draw_seeds(np.ones(3) / 3, 0, rng).dtype.kind in "iu"
 
 
 def test_interpolate():  # eq. 6; the first row is Chawla et al.'s Table 1
@@ -52,6 +54,8 @@ def test_interpolate():  # eq. 6; the first row is Chawla et al.'s Table 1
         [5.5, 3.75],
         [2, 5],
     ]
+    # A table of no rows still has its columns.
+    assert smote.interpolate(seeds[:0], partners[:0], np.array([])).shape == (0, 2)
 
 
 def test_make_rows():
@@ -66,6 +70,8 @@ def test_make_rows():
     # Two rows have only each other, whatever k is.
     new = smote.make_rows(X[:2], points[:2], np.array([0.5, 0.5]), 50, 5, rng)
     assert (new[:, 0] > 0).all() and (new[:, 0] < 4).all() and (new[:, 1] == 0).all()
+    # A table of no rows still has its columns.
+    assert smote.make_rows(X, points, weights, 0, 2, rng).shape == (0, 2)
 
 
 def test_equal_weights():
@@ -172,7 +178,8 @@ def test_allowed_sizes():
         4,
         5,
     ]  # 3 against 6 is exactly 0.5: not under it
-    assert random_balance.allowed_sizes(7, 0.05).tolist() == []  # even 3 against 4 has rate 1/4
+    sizes = random_balance.allowed_sizes(7, 0.05)  # even 3 against 4 has rate 1/4
+    assert sizes.tolist() == [] and sizes.dtype.kind in "iu"
 
 
 def test_draw_sizes():

@@ -69,6 +69,9 @@ def test_best_split():
     # Amounts 0, 1, 2 + 10⁻¹²: the higher cut gains more, but only after the 9th decimal.
     statistics = np.array([[0, 1, 2 + 1e-12], [1, 1, 1]])
     assert cart.best_split(x, statistics, squares_score, [0]).threshold == 1.5
+    # No float lies between 0.3 and 0.1 + 0.2, so only the threshold 0.3 parts them.
+    x = np.array([[0.3], [0.1 + 0.2]])
+    assert cart.best_split(x, np.eye(2), cart.gini_score, [0]).threshold == 0.3
 
 
 def cut_off_lowest(X, statistics):  # a toy rule: the row with the lowest column 1 goes left

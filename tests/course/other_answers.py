@@ -77,7 +77,7 @@ def best_split(X, statistics, score, features):
             sums = statistics[:, left].sum(axis=1), statistics[:, ~left].sum(axis=1)
             gained = cart.gain(score, *sums)
             if best is None or gained > best.gain + 1e-9:
-                best = cart.Split(feature, (low + high) / 2, gained)
+                best = cart.Split(feature, cart.midpoint(low, high), gained)
     return best
 
 
@@ -137,7 +137,7 @@ def draw_bag(n_rows, rng):
 
 
 def out_of_bag(bag, n_rows):
-    return np.array(sorted(set(range(n_rows)) - set(bag)))
+    return np.array(sorted(set(range(n_rows)) - set(bag)), dtype=int)
 
 
 def grow_random_tree(X, y, n_candidates, rng):
@@ -269,7 +269,9 @@ def softmax_gradients(y, margins):
 
 
 def standardise(X, train):
-    return np.array([(x - t.mean()) / (t.std() or 1) for x, t in zip(X.T, train.T)]).T
+    return np.array(
+        [(x - t.mean()) / (t.std() if np.ptp(t) else 1) for x, t in zip(X.T, train.T)]
+    ).T
 
 
 def scatter_matrix(X, mean):
@@ -327,13 +329,13 @@ def apportion(weights, total):
 def draw_seeds(weights, n_new, rng):
     order = sorted(range(len(weights)), key=lambda _: rng.random())
     counts = smote.apportion(weights[order], n_new)
-    return np.array(sorted(seed for seed, count in zip(order, counts) for _ in range(count)))
+    return np.array(sorted(seed for seed, count in zip(order, counts) for _ in range(count)), int)
 
 
 def interpolate(seeds, partners, steps):
     return np.array(
         [(1 - u) * seed + u * partner for seed, partner, u in zip(seeds, partners, steps)]
-    )
+    ).reshape(seeds.shape)
 
 
 def make_rows(X, points, weights, n_new, k, rng):
@@ -370,7 +372,7 @@ def seed_table(D):
 
 def allowed_sizes(n_rows, tolerance):
     pairs = [(a, n_rows - a) for a in range(n_rows) if min(a, n_rows - a) >= 2]
-    return np.array([a for a, b in pairs if abs(a - b) / max(a, b) < tolerance])
+    return np.array([a for a, b in pairs if abs(a - b) / max(a, b) < tolerance], dtype=int)
 
 
 def random_balance_resample(X, y, rng=None, tolerance=1.0, k=5):

@@ -58,7 +58,14 @@ def test_a_right_answer_passes_whichever_numbers_it_draws(name):
 @pytest.mark.parametrize("name", MISTAKES)
 def test_each_known_mistake_gets_its_own_diagnosis(name):
     for right, wrong, diagnosis in mistakes_of(BY_NAME[name]):
-        assert planted(name, right, wrong).startswith(f"{diagnosis}\nfor\n")
+        heading, case = planted(name, right, wrong).split("\nfor\n")
+        assert heading.partition("\n")[0] == diagnosis
+        assert max(map(len, case.split("\n"))) < 200
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_an_error_in_every_case_is_no_known_mistake(name):
+    assert problem_with(name, "    raise ValueError('no')").startswith("ValueError in ")
 
 
 @pytest.mark.parametrize("name", MAKERS)
@@ -104,7 +111,44 @@ def test_each_known_mistake_also_fails_the_test_that_the_student_has(name):
             "rows and columns",
         ),
         ("roc_curve", "zip(*points.values())]", "zip(*points.values())][::-1]", "the two results"),
-        ("best_split", "(low + high) / 2", "low", "the threshold is one of the values"),
+        ("best_split", "cart.midpoint(low, high)", "low", "the threshold is one of the values"),
+        ("best_split", "cart.midpoint(low, high)", "(low + high) / 2", "(a + b) / 2 can round up"),
+        (
+            "best_split",
+            "> best.gain + 1e-9",
+            ">= best.gain - 1e-9",
+            "of equal gains the last split",
+        ),
+        ("standardise", "if np.ptp(t) else", "or", "rounding can leave a constant column"),
+        ("standardise", "x - t.mean()", "x - x.mean()", "this subtracts X's own mean"),
+        ("out_of_bag", "set(bag)), dtype=int", "set(bag))", "an empty result must be of integers"),
+        ("allowed_sizes", "tolerance], dtype=int", "tolerance]", "an empty result must be of"),
+        (
+            "draw_seeds",
+            "range(count)), int",
+            "range(count))",
+            "the result should be of integers, e",
+        ),
+        ("interpolate", ".reshape(seeds.shape)", "", "with no rows, the result must still"),
+        ("make_rows", ".reshape(n_new, X.shape[1])", "", "the result should have the shape (0, 3)"),
+        (
+            "components_for",
+            "1, len(shares)) if sum(shares[:n])",
+            "len(shares)) if sum(shares[: n + 1])",
+            "this is one too few",
+        ),
+        (
+            "analyse",
+            "np.array([abs(row - target) for row, target in zip(z, reference)])",
+            "abs(z - reference)",
+            "the reference has a value for each row",
+        ),
+        (
+            "random_balance.resample",
+            "rng.permutation(rows)[:size]",
+            "rng.choice(rows, size) if size < len(rows) else rows",
+            "a real row is kept twice",
+        ),
         ("best_split", "best.gain + 1e-9", "best.gain", "gains that are equal to 9 decimals"),
         ("best_split", "cart.Split(feature", "(feature", "the result should be a Split"),
         ("find_leaf", "] > node.split", "] >= node.split", "a value equal to the threshold"),
@@ -159,6 +203,12 @@ def test_a_mistake_in_other_code_is_diagnosed(name, right, wrong, diagnosis):
     assert other_answer(name, right, wrong).startswith(diagnosis)
 
 
+def test_two_mistakes_at_once_are_both_named():
+    body = "    sd = train.std(axis=0)\n    sd[sd == 0] = 1\n    return (X - X.mean(axis=0)) / sd"
+    first = problem_with("standardise", body).partition("\n")[0]
+    assert "its max equals its min" in first and "X's own mean" in first
+
+
 RANDOM_MISTAKES = [
     (
         "draw_bag",
@@ -166,12 +216,9 @@ RANDOM_MISTAKES = [
         "rng.permutation(n_rows)",
         "no row is ever repeated",
     ),
-    (
-        "draw_bag",
-        "rng.integers(n_rows,",
-        "rng.integers(max(n_rows - 1, 1),",
-        "is not drawn as often",
-    ),
+    ("draw_bag", "integers(n_rows,", "integers(n_rows - 1,", "the last row is never drawn"),
+    ("draw_bag", "integers(n_rows,", "integers(1, n_rows,", "the first row is never drawn"),
+    ("draw_bag", "size=n_rows)", "size=(2, n_rows)).min(axis=0)", "is not drawn as often"),
     (
         "draw_bag",
         "rng.integers(n_rows,",
@@ -285,6 +332,7 @@ RANDOM_MISTAKES = [
         "np.ones(n_new) * rare_class",
         "the new y should be of integers",
     ),
+    ("random_balance.resample", ", replace=False", "", "the dropped rows with replace=False"),
     ("random_balance.resample", "tolerance, rng", "1.0, rng", "not within the tolerance"),
     ("random_balance.resample", "tolerance, rng", "0.05, rng", "the sizes are not fair"),
     (
@@ -322,7 +370,9 @@ RANDOM_MISTAKES = [
 
 @pytest.mark.parametrize("name, right, wrong, diagnosis", RANDOM_MISTAKES, ids=lambda s: s[:24])
 def test_a_mistake_in_a_random_exercise_is_diagnosed(name, right, wrong, diagnosis):
-    assert diagnosis in planted(name, right, wrong).partition("\n")[0]
+    lines = planted(name, right, wrong).split("\n")
+    assert diagnosis in lines[0]
+    assert max(map(len, lines)) < 200 and len(lines) < 40
 
 
 @pytest.mark.parametrize("name", BY_NAME)
@@ -337,6 +387,21 @@ def test_the_smallest_failing_case_is_shown():
     assert first == "the result is wrong" and returned == "returned -1.0"
     assert x.startswith("    x = np.array([") and x.count(",") == y.count(",") == 2
     assert expected.startswith("expected ")
+
+
+def test_numbers_that_rounding_would_merge_are_shown_in_full():
+    problem = other_answer("best_split", "cart.midpoint(low, high)", "(low + high) / 2")
+    assert "X = np.array([[0.3], [0.30000000000000004]])" in problem
+    assert "threshold=0.3," in problem and "threshold=0.30000000000000004," in problem
+
+
+def test_long_values_are_shown_in_short():
+    problem = planted("pca_smote_forest", "weighted=False", "weighted=True")
+    assert "\n    X_train = <an array of shape (40, 6): " in problem
+    problem = planted("prune", "splits_in(branch)", "[node.split]")
+    assert "\n    node = a tree, " in problem and ", a leaf\n" in problem and "..." not in problem
+    problem = planted("boosting.fit", "reg_lambda, gamma)", "reg_lambda, 0.0)")
+    assert "<a list of length" in problem and "\nwhere result.trees[" in problem
 
 
 def test_knowing_only_the_visible_answers_is_not_enough():

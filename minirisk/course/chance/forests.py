@@ -20,10 +20,11 @@ from minirisk.textbook import cart, forest
 
 def draw_bag(student: Student) -> None:
     rng = np.random.default_rng(0)
-    for n in (2, 1, 5):
+    for n in (2, 5):
         need_form(student(n, rng), np.arange(n))
     need_seeded(partial(student, 20), takes_seed=False)
     _need_bootstraps([student(4, rng) for _ in range(400)], 4)
+    need_form(student(1, rng), np.arange(1))  # last, since a range that is too short crashes here
 
 
 def _need_bootstraps(bags: list[np.ndarray], n: int) -> None:
@@ -31,6 +32,9 @@ def _need_bootstraps(bags: list[np.ndarray], n: int) -> None:
     need(0 <= drawn.min() and drawn.max() < n, f"row numbers must be from 0 to {n - 1}")
     need(len({tuple(bag) for bag in bags}) > 1, "every bag is the same: do not restart `rng`")
     need(any(len(set(bag)) < n for bag in bags), "no row is ever repeated: draw with replacement")
+    problem = "the last row is never drawn: `rng.integers` already leaves out its upper end"
+    need(drawn.max() == n - 1, problem)
+    need(drawn.min() == 0, "the first row is never drawn: row numbers start at 0")
     for row, count in enumerate(np.bincount(drawn, minlength=n)):
         need_share(count, len(drawn), 1 / n, f"row {row} is not drawn as often as the others")
     n_missed = sum(0 not in bag for bag in bags)

@@ -85,8 +85,8 @@ def make_rows(student: Student) -> None:
     for n_rows, n_new, k in [(2, 1, 1), (2, 3, 5), (3, 0, 2)]:
         X, weights = RARE[:n_rows], np.ones(n_rows) / n_rows
         new = student(X, X, weights, n_new, k, rng)
-        if n_new or np.size(new):
-            need_form(new, np.zeros((n_new, 3)))
+        need_form(new, np.zeros((n_new, 3)))
+        if n_new:
             _pairs_and_steps(X, new)
     need_seeded(partial(student, RARE, RARE, np.ones(6) / 6, 6, 2), takes_seed=False)
     for weights, k in [
@@ -191,14 +191,27 @@ def random_balance_resample(student: Student) -> None:
         _need_smote(RARE, points, np.ones(6) / 6, k, new, "X, standardised over all its rows")
 
 
+def _need_enough_dropped(result: object, y: np.ndarray) -> None:
+    match result:
+        case (_, np.ndarray(ndim=1) as y_new):
+            changes = [(y_new == label).sum() - (y == label).sum() for label in (0, 1)]
+            n_gained, n_lost = max(changes), -min(changes)
+            problem = f"one class gains {n_gained} rows, but the other loses only {n_lost}"
+            advice = "draw the dropped rows with replace=False, or a row can be drawn twice"
+            need(not 0 < n_lost < n_gained, f"{problem}: {advice}")
+
+
 def _kept_and_new(result: tuple, X: np.ndarray, y: np.ndarray) -> tuple[list[int], np.ndarray]:
     """Check what `random_balance.resample` returned: the kept rows' numbers, and the new rows."""
+    _need_enough_dropped(result, y)
     need_form(result, (X, y))
     X_new, y_new = result
     changes = np.bincount(y_new, minlength=2) - np.bincount(y)
     n_kept, growing_class = len(y) - changes.max(), changes.argmax()
     row_numbers = {row.tobytes(): number for number, row in enumerate(X)}
     kept = [row_numbers.get(row.tobytes(), -1) for row in X_new[:n_kept].astype(float)]
+    real = [row for row in kept if row >= 0]
+    need(len(set(real)) == len(real), "a real row is kept twice: draw with replace=False")
     problem = f"the first {n_kept} rows should be real ones, each once and in their order"
     need(min(kept) >= 0 and kept == sorted(set(kept)), problem)
     need((y_new[:n_kept] == y[kept]).all(), "a real row has lost its own label")
