@@ -7,6 +7,8 @@ their formula functions.
 
 from minirisk.explain.boosting import plot_learning_curves, plot_round, plot_taylor, rounds_text
 from minirisk.explain.charts import plot_curves, plot_ranking, plot_rows, plot_table
+from minirisk.explain.coefficients import coefficients_text
+from minirisk.explain.contributions import contributions
 from minirisk.explain.forest import (
     bag_text,
     forest_text,
