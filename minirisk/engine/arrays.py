@@ -47,6 +47,13 @@ def one_hot(codes: Ints, n: int) -> Floats:
     return (codes[:, None] == np.arange(n)).astype(float)
 
 
+def filled_with(value: int, n: int, dtype: Any = np.int64) -> Array:
+    """`np.full`, in a third of the time for small arrays."""
+    array = np.empty(n, dtype)
+    array.fill(value)
+    return array
+
+
 def starts_of(sizes: Ints) -> Ints:
     """Where each segment starts.
 
@@ -62,22 +69,10 @@ def starts_a_run(ordered: Array) -> Bools:
     >>> starts_a_run(np.array([4, 4, 7]))
     array([ True, False,  True])
     """
-    first = np.ones(len(ordered), dtype=bool)
+    first = np.empty(len(ordered), dtype=bool)
+    first[:1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
     return first
-
-
-def restarting_cumsum(values: Ints, starts: Ints, totals: Ints) -> Ints:
-    """Running sums along each row that restart at every segment. Overwrites `values`.
-
-    Taking the previous segment's total off a segment's first value lets one `cumsum` serve all.
-
-    >>> restarting_cumsum(np.array([[1, 2, 3, 4]]), np.array([0, 2]), np.array([[3, 7]]))
-    array([[1, 3, 3, 7]])
-    """
-    for row, total in zip(values, totals):
-        row[starts[1:]] -= total[:-1]
-    return values.cumsum(axis=1, out=values)
 
 
 def within(first: Ints, stop: Ints, length: int) -> Bools:

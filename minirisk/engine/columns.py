@@ -4,7 +4,8 @@ A split depends only on the order of a column's values. For exact splits a code 
 among the distinct values. With `max_bin`, neighbouring values share a code, which is then a bin.
 """
 
-from functools import cached_property
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from minirisk.engine.arrays import Array, Floats, Ints, starts_a_run, starts_of
 from minirisk.textbook.cart import midpoint
 
 ABOVE_ALL = float(np.finfo(np.float64).max)  # the threshold that parts present from missing values
+MOSTLY_ZERO = 0.5  # a table is mostly zero if less than this share of its codes are above 0
 
 
 def bin_starts(ordered: Floats, max_bin: int | None) -> Ints:
@@ -24,60 +26,63 @@ def bin_starts(ordered: Floats, max_bin: int | None) -> Ints:
     return starts[starts_a_run((starts_of(counts) * (max_bin / counts.sum())).astype(int))]
 
 
+class Codes(NamedTuple):
+    values: Array  # (features, rows)
+    missing: int  # the code of every missing value, which is above all the others
+    any_missing: bool
+    is_mostly_zero: bool
+
+
 class Columns:
-    """A table's codes, as `codes[feature, row]`. Every missing value has the code `missing`."""
+    """A table's codes, and the way back from codes to thresholds."""
 
     def __init__(self, X: Floats, max_bin: int | None = None) -> None:
-        self.X, (self.n_rows, self.n_features) = X, X.shape
+        self.X = X
+        self.n_rows, self.n_features = X.shape
         self.is_binned = max_bin is not None
         most = min(max_bin or len(X), len(X))
         codes = np.empty(X.shape[::-1], np.min_scalar_type(most))
         # [feature, code]: the rows that hold a code's lowest and highest value
         self._lowest = np.zeros((self.n_features, most + 2), np.min_scalar_type(len(X)))
         self._highest = self._lowest if max_bin is None else self._lowest.copy()
-        self.n_codes, n_present = np.zeros((2, self.n_features), dtype=np.int64)
+        self.n_codes = np.zeros(self.n_features, dtype=np.int64)
+        with_missing = []
         for feature, column in enumerate(X.T):
             order, ordered = _sort_present(column)
             starts = bin_starts(ordered, max_bin)
-            n, sizes = len(starts), np.diff(starts, append=len(order))
-            codes[feature, order] = np.arange(n, dtype=codes.dtype).repeat(sizes)
+            ends = np.concatenate((starts, [len(order)]))[1:]
+            n = self.n_codes[feature] = len(starts)
+            codes[feature, order] = np.arange(n, dtype=codes.dtype).repeat(ends - starts)
             self._lowest[feature, :n] = order.take(starts)
-            self._highest[feature, :n] = order.take(starts + sizes - 1)
-            self.n_codes[feature], n_present[feature] = n, len(order)
-        self.has_missing = n_present < len(X)
-        self.any_missing = bool(self.has_missing.any())
-        self.missing = int(self.n_codes.max())
-        self.codes: Array = codes.astype(np.min_scalar_type(self.missing), copy=False)
-        for feature in self.has_missing.nonzero()[0].tolist():
-            self.codes[feature, np.isnan(X[:, feature])] = self.missing
+            self._highest[feature, :n] = order.take(ends - 1)
+            if len(order) < len(X):
+                with_missing.append(feature)
+        missing = int(self.n_codes.max())
+        values = codes.astype(np.min_scalar_type(missing), copy=False)
+        for feature in with_missing:
+            values[feature, np.isnan(X[:, feature])] = missing
+        is_mostly_zero = bool(np.count_nonzero(values) < MOSTLY_ZERO * values.size)
+        self.codes = Codes(values, missing, bool(with_missing), is_mostly_zero)
 
-    def thresholds(self, feature: Ints, code: Ints, next_code: Ints) -> Floats:
-        """The threshold, in the column's own units, that lies between two of its codes."""
+    def thresholds(self, questions: Ints) -> Floats:
+        """For each question, the threshold that lies between its two codes."""
+        feature, code, next_code, _ = questions
+        if self.is_binned:
+            next_code = code + 1
         below = self.X[self._highest[feature, code], feature]
         above = self.X[self._lowest[feature, next_code], feature]
         return np.where(next_code < self.n_codes.take(feature), midpoint(below, above), ABOVE_ALL)
 
-    @cached_property
-    def bins(self) -> "Bins":
-        return Bins(self)
 
-
-class Bins:
-    """The layout of a histogram: every feature's bins side by side, each with as many as it needs.
-
-    A feature with missing values has one more bin for them, its last.
-    """
-
-    def __init__(self, columns: Columns) -> None:
-        self.sizes = columns.n_codes + columns.has_missing
-        self.first = starts_of(self.sizes)
-        self.total = int(self.sizes.sum())
-        feature = np.arange(columns.n_features).repeat(self.sizes)
-        code = np.arange(self.total) - self.first.repeat(self.sizes)
-        self.cut = np.stack([feature, code, code + 1])  # of a cut after each bin
-        kind = np.min_scalar_type(self.total)
-        self.of_row = np.minimum(columns.codes.T, columns.n_codes.astype(kind), order="C")
-        self.of_row += self.first.astype(kind)  # (rows, features)
+def stack_codes(tables: Sequence[Codes]) -> Codes:
+    """The codes of several tables, one under another."""
+    if len(tables) == 1:
+        return tables[0]
+    missing = max(table.missing for table in tables)
+    values = np.concatenate([table.values for table in tables], axis=1)
+    values[np.concatenate([table.values == table.missing for table in tables], axis=1)] = missing
+    any_missing = any(table.any_missing for table in tables)
+    return Codes(values, missing, any_missing, tables[0].is_mostly_zero)
 
 
 def _sort_present(column: Floats) -> tuple[Ints, Floats]:

@@ -109,8 +109,7 @@ class SecondOrder(Criterion):
     reg_alpha: float = 0.0
 
     def score(self, sums: Floats) -> Floats:
-        G, H = sums
-        return structure_score(self._shrunk(G), H, self.reg_lambda)
+        return structure_score(self._shrunk(sums[0]), sums[1], self.reg_lambda)
 
     def leaf(self, sums: Floats) -> Floats:
         G, H = sums

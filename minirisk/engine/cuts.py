@@ -1,96 +1,90 @@
-"""Choose each node's best cut, whichever way its left-hand sums were found."""
+"""Choose each node's best cut, whichever way the sums on its two sides were found.
 
-from collections.abc import Callable
+A cut's gain is score(left) + score(right) - score(parent). The parent is the same for all the cuts
+of a node, so only the first two terms are compared. Their sum is called the cut's score.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
 
-from minirisk.engine.arrays import Bools, Floats, Ints
+from minirisk.engine.arrays import Floats, Ints, filled_with
 from minirisk.engine.criteria import Criterion
 
 TIE = 2.0**-49  # scores that differ by no more than this share are equal but for rounding
 
-
-class Scan(NamedTuple):
-    """Walks up features' values, laid end to end. Each *segment* belongs to one node."""
-
-    running: Ints  # (numbers, positions): the sums, in whole units, of the values up to here
-    is_cut: Bools  # per position: may the node be cut just after it?
-    edges: Ints  # where each segment starts, and where the last one ends
-    nodes: Ints  # per segment: its node
-    locate: Callable[[Ints], Ints]  # positions -> feature, code, next code
-    missing: Ints | None = None  # (numbers, segments): the sums of the rows with no value
-    missing_left: bool = False  # do those rows join the left side?
+RIGHT, LEFT, UNSEEN = 0, 1, 2  # where a node's missing values go; or that it has none
 
 
-class BestCuts:
-    """The best cut so far of every node in a level.
+class Nodes(NamedTuple):
+    """The *open* nodes of a level: those that may be split. The last axis runs over them."""
 
-    A cut's gain is score(left) + score(right) - score(parent). The parent is the same for all the
-    cuts of a node, so only the first two terms are compared. `score` starts as the sum to beat.
+    criterion: Criterion
+    numbers: Ints  # in the partition
+    trees: Ints
+    totals: Ints  # (statistics, nodes), in whole units
+    unit: Floats  # as in `Sample`
+    sums: Floats  # totals · unit
+    needed: Floats  # the least score that is worth a split
+    min_weight: Ints | None  # the least total of the last statistic, a booster's H, in each child
+    min_leaf: Ints | None  # the fewest entries in each child
+
+
+class Cuts(NamedTuple):
+    """The best cut of each open node that has one. The last axis runs over those nodes."""
+
+    nodes: Ints  # positions among the open nodes
+    score: Floats
+    left: Ints  # the totals of the left child
+    questions: Ints  # feature, highest code on the left, lowest code on the right, missing side
+
+
+def best_cuts(nodes: Nodes, side: Ints, edges: Ints, owners: Ints) -> tuple[Ints, Ints, Floats]:
+    """Score many cuts. Returns the nodes that have a good one, and its position and score.
+
+    `side` holds the totals on one side of each cut. The cuts come in segments: those from
+    `edges[i]` up to `edges[i + 1]` belong to the node `owners[i]`.
     """
+    sizes = edges[1:] - edges[:-1]
+    unit = nodes.unit
+    if unit.shape[1] > 1:
+        unit = unit.take(owners, axis=1).repeat(sizes, axis=1)
+    one_side = side.astype(float)
+    one_side *= unit
+    other_side = nodes.sums.take(owners, axis=1).repeat(sizes, axis=1)
+    other_side -= one_side
+    score = nodes.criterion.score(one_side)
+    score += nodes.criterion.score(other_side)
+    found, winners = _first_best(score, edges, sizes, owners, nodes.needed)
+    return found, winners, score.take(winners)
 
-    def __init__(self, totals: Ints, unit: Floats, criterion: Criterion, min_weight: int) -> None:
-        self.totals, self.unit, self.criterion = totals, unit, criterion
-        self.min_weight = min_weight
-        self.sums = totals * unit
-        self.score = np.full(totals.shape[1], -np.inf)
-        self.left = np.zeros(totals.shape)
-        self.cut = np.zeros((3, totals.shape[1]), dtype=np.int64)  # feature, code, next code
-        self.flags = np.zeros((3, totals.shape[1]), dtype=bool)
-        self.found, self.saw_missing, self.missing_left = self.flags
 
-    def consider(self, scan: Scan) -> None:
-        """Score all the cuts of a scan, and remember those that beat their node's best."""
-        cuts = (self._heavy_enough(scan) if self.min_weight else scan.is_cut).nonzero()[0]
-        if not len(cuts):
-            return
-        edges = cuts.searchsorted(scan.edges)  # where each segment starts among the cuts
-        sizes = edges[1:] - edges[:-1]
-        in_units = scan.running.take(cuts, axis=1)
-        if scan.missing is not None and scan.missing_left:
-            in_units += scan.missing.repeat(sizes, axis=1)
-        left = in_units * self.unit
-        right = self.sums.take(scan.nodes, axis=1).repeat(sizes, axis=1)
-        right -= left
-        score = self.criterion.score(left)
-        score += self.criterion.score(right)
+def joined(parts: list[Cuts]) -> Cuts:
+    if len(parts) == 1:
+        return parts[0]
+    return Cuts._make(np.concatenate(field, axis=-1) for field in zip(*parts))
 
-        nodes, winners = self._first_best(score, edges, sizes, scan)
-        self.found[nodes] = True
-        self.score[nodes] = score.take(winners)
-        self.left[:, nodes] = left.take(winners, axis=1)
-        self.cut[:, nodes] = scan.locate(cuts.take(winners))
-        self.missing_left[nodes], self.saw_missing[nodes] = scan.missing_left, False
-        if scan.missing is not None:
-            segments = edges.searchsorted(winners, side="right") - 1
-            self.saw_missing[nodes] = scan.missing.take(segments, axis=1).any(axis=0)
 
-    def _heavy_enough(self, scan: Scan) -> Bools:
-        """The cuts that leave `min_weight` of the last carried number (a booster's H) each side."""
-        sizes = scan.edges[1:] - scan.edges[:-1]
-        left = scan.running[-1]
-        if scan.missing is not None and scan.missing_left:
-            left = left + scan.missing[-1].repeat(sizes)
-        is_cut = left >= self.min_weight
-        is_cut &= left <= (self.totals[-1] - self.min_weight).take(scan.nodes).repeat(sizes)
-        is_cut &= scan.is_cut
-        return is_cut
+def best_of(rivals: list[Cuts], nodes: Nodes) -> Cuts:
+    """Each node's best cut from several searches. Of equal cuts, the one listed first wins."""
+    if len(rivals) == 1:
+        return rivals[0]
+    every = joined(rivals)
+    edges = np.arange(len(every.nodes) + 1)
+    _, winners = _first_best(every.score, edges, np.diff(edges), every.nodes, nodes.needed)
+    return Cuts._make(field.take(winners, axis=-1) for field in every)
 
-    def _first_best(self, score: Floats, edges: Ints, sizes: Ints, scan: Scan) -> tuple[Ints, Ints]:
-        """The nodes that this scan improves, and the best cut of each.
 
-        Of equal cuts, one that sends missing values right wins; and then the one met first.
-        """
-        margin = TIE * np.abs(np.nan_to_num(self.score))
-        wins_ties = self.missing_left & (not scan.missing_left)
-        needed = np.where(wins_ties, self.score - margin, np.nextafter(self.score + margin, np.inf))
-        top = np.full(len(needed), -np.inf)
-        filled = sizes.nonzero()[0]
-        np.maximum.at(top, scan.nodes.take(filled), np.maximum.reduceat(score, edges.take(filled)))
-        top = np.maximum(top - TIE * np.abs(top), needed)
-        hits = (score >= top.take(scan.nodes).repeat(sizes)).nonzero()[0]
-        first = np.full(len(top), len(score))
-        np.minimum.at(first, scan.nodes.take(edges[1:].searchsorted(hits, side="right")), hits)
-        nodes = (first < len(score)).nonzero()[0]
-        return nodes, first.take(nodes)
+def _first_best(
+    score: Floats, edges: Ints, sizes: Ints, owners: Ints, needed: Floats
+) -> tuple[Ints, Ints]:
+    """The nodes whose top score reaches `needed`, and the first position of each that ties it."""
+    filled = sizes.nonzero()[0]
+    top = needed.copy()
+    np.maximum.at(top, owners.take(filled), np.maximum.reduceat(score, edges.take(filled)))
+    top -= TIE * np.abs(top)
+    ties = (score >= top.take(owners).repeat(sizes)).nonzero()[0]
+    first = filled_with(len(score), len(top))
+    np.minimum.at(first, owners.take(edges[1:].searchsorted(ties, side="right")), ties)
+    found = (first < len(score)).nonzero()[0]
+    return found, first.take(found)

@@ -1,27 +1,25 @@
 """Grow trees one level at a time, with a fixed number of NumPy calls for each level.
 
-It is `textbook.grow` turned sideways: each turn of the loop does, for every node of one depth in
-every tree, what one call of the recursion does for one node. `docs/performance.md` has an example.
-
-`totals` are sums in whole units: `sums = totals * unit`. `nodes` are positions within one
-level, whereas `ids` run on across the levels.
+It is `textbook.cart.grow` turned sideways: each turn of the loop does, for every node of one depth
+in every tree, what one call of the recursion does for one node. `docs/engine.md` has an example.
 """
 
-from collections.abc import Callable, Iterator
-from itertools import count
-from math import ceil
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from minirisk.engine.arrays import Array, Bools, Floats, Ints, interleave, keep_freed_memory
-from minirisk.engine.columns import Columns
-from minirisk.engine.criteria import Criterion
-from minirisk.engine.cuts import BestCuts
-from minirisk.engine.histogram import Histogram
-from minirisk.engine.partition import Partition, Sample
+from minirisk.engine.arrays import Bools, Floats, Ints, interleave, keep_freed_memory
+from minirisk.engine.bins import Bins
+from minirisk.engine.candidates import first_that_varies
+from minirisk.engine.columns import Codes
+from minirisk.engine.criteria import ClassCriterion, Criterion
+from minirisk.engine.cuts import TIE, Cuts, Nodes, best_of
+from minirisk.engine.growth import Growth, missing_goes_left
+from minirisk.engine.histogram import Histograms
+from minirisk.engine.partition import Partition, select
+from minirisk.engine.sample import Sample
 from minirisk.engine.sorted_scan import SortedScan
-from minirisk.engine.trees import Trees
 
 
 class Rules(NamedTuple):
@@ -30,145 +28,130 @@ class Rules(NamedTuple):
     max_depth: int | None = None
     min_split: Ints | None = None  # per tree: the fewest entries in a node that is split
     min_leaf: Ints | None = None  # per tree: the fewest entries in a child
-    min_child_weight: float = 0.0  # of the last carried number, in each child
+    min_child_weight: float | None = None  # of the last statistic, in each child
     min_gain: float | None = None  # a split must gain more than this
     min_impurity_decrease: float = 0.0  # or at least this much per unit of its tree's weight
-    draw_features: Callable[[int], Ints] | None = None  # n_nodes -> (features on offer, nodes)
+    draw_features: Callable[[Ints], Ints] | None = None  # the nodes' trees -> (features, nodes)
     n_candidates: int = 0  # try this many of those; if all are constant, the next one that is not
 
 
-class Level(NamedTuple):
-    """The nodes at one depth that were searched for a split."""
+class Grower:
+    """Grows all of a sample's trees: from histograms if it is given bins, or else by sorting."""
 
-    ids: Ints
-    trees: Ints
-    sums: Floats  # (numbers, nodes)
-    left: Floats  # the sums of the left child
-    cut: Ints  # feature, code, next code
-    flags: Bools  # is it split? did it hold missing values? do they go left?
+    def __init__(self, table: Codes | Bins, sample: Sample, criterion: Criterion, rules: Rules):
+        keep_freed_memory()
+        self.sample, self.criterion, self.rules = sample, criterion, rules
+        self.codes = table.codes if isinstance(table, Bins) else table
+        self.partition = Partition(self.codes, sample)
+        self.histograms = None
+        if isinstance(table, Bins):
+            self.histograms = Histograms(table, sample, self.partition)
+        self.sorted_scan: SortedScan | None = None
+        self.min_weight = None  # per tree, in whole units
+        if rules.min_child_weight is not None:
+            least = np.minimum(rules.min_child_weight, 2.0**54 * sample.unit[-1]) / sample.unit[-1]
+            self.min_weight = np.ceil(least).astype(np.int64)
 
+    def grow(self) -> Growth:
+        totals = self.sample.totals
+        trees = np.arange(totals.shape[1])
+        all_totals, all_trees = [totals], [trees]
+        splits = [trees[:0]]
+        questions = [np.empty((4, 0), dtype=np.int64)]
+        n_above = 0  # the nodes of the earlier levels
+        while len(all_trees) - 1 != self.rules.max_depth:
+            # 1. Find the nodes that may be split.
+            positions = self._may_split(trees, totals)
+            if not len(positions):
+                break
+            nodes = self._open(positions, trees, totals)
+            # 2. Find the best cut of each.
+            cuts = self._search(nodes, positions, trees, totals)
+            if not len(cuts.nodes):
+                break
+            splits.append(n_above + positions.take(cuts.nodes))
+            questions.append(cuts.questions)
+            n_above += len(trees)
+            # 3. Make the next level, and move the entries down to it.
+            right = nodes.totals.take(cuts.nodes, axis=1) - cuts.left
+            totals = interleave(cuts.left, right)
+            trees = nodes.trees.take(cuts.nodes).repeat(2)
+            all_totals.append(totals)
+            all_trees.append(trees)
+            if self.partition.is_drawn is not None and self.codes.any_missing:
+                # A row that was not drawn may lack a value that all the node's drawn rows have.
+                cuts.questions[3] = missing_goes_left(cuts.questions[3], cuts.left[-1], right[-1])
+            self.partition.descend(nodes.numbers.take(cuts.nodes), cuts.questions)
+        tree = np.concatenate(all_trees)
+        sums = np.concatenate(all_totals, axis=1) * self._unit(tree)
+        return Growth(sums, tree, np.concatenate(splits), np.concatenate(questions, axis=1))
 
-def grow_levels(
-    search: SortedScan, totals: Ints, criterion: Criterion, rules: Rules
-) -> Iterator[Level]:
-    """Split the roots, whose sums are `totals`, then their children, and so on."""
-    entries, unit = search.partition, search.unit
-    trees, exists = entries.ids, np.ones(len(entries.ids), dtype=bool)
-    root_sums = totals * unit
-    min_weight = ceil(min(rules.min_child_weight / unit.item(-1), 2.0**54))
-    for depth in count():
-        nodes = np.empty(0, dtype=np.int64)  # at the depth limit, every node is a leaf
-        if depth != rules.max_depth:
-            nodes = _may_split(search, exists, trees, totals, min_weight, rules)
-        search.open(nodes, totals)
-        if not len(nodes):
-            return
-        trees = trees.take(nodes)
-        if rules.min_leaf is not None:
-            search.min_leaf = rules.min_leaf.take(trees)
-        best = BestCuts(totals.take(nodes, axis=1), unit, criterion, min_weight)
+    def _unit(self, trees: Ints) -> Floats:
+        unit = self.sample.unit
+        return unit if unit.shape[1] == 1 else unit.take(trees, axis=1)
+
+    def _may_split(self, trees: Ints, totals: Ints) -> Ints:
+        if self.min_weight is not None:
+            return (totals[-1] >= 2 * self.min_weight.take(trees)).nonzero()[0]
+        if isinstance(self.criterion, ClassCriterion):
+            may = totals.max(axis=0) < totals.sum(axis=0)
+        else:
+            may = self._is_mixed()[-len(trees) :]
+        if self.rules.min_split is not None:
+            may &= self.partition.sizes()[-len(trees) :] >= self.rules.min_split.take(trees)
+        return may.nonzero()[0]
+
+    def _is_mixed(self) -> Bools:
+        """Whether each node holds more than one label."""
+        assert self.sample.labels is not None
+        _, nodes, kinds = self.partition.entries
+        labels = self.sample.labels.take(kinds)
+        any_one = np.empty(self.partition.n_nodes, labels.dtype)
+        any_one[nodes] = labels  # each node keeps one of its labels; does another differ?
+        is_mixed = np.zeros(len(any_one), dtype=bool)
+        is_mixed[nodes.compress(labels != any_one.take(nodes))] = True
+        return is_mixed
+
+    def _open(self, positions: Ints, trees: Ints, totals: Ints) -> Nodes:
+        criterion, rules = self.criterion, self.rules
+        numbers = positions + (self.partition.n_nodes - len(trees))
+        if self.histograms is None:
+            numbers = self.partition.keep(numbers)
+        trees = trees.take(positions)
+        totals = totals.take(positions, axis=1)
+        unit = self._unit(trees)
+        sums = totals * unit
         if rules.min_gain is not None:
-            best.score = criterion.score(best.sums) + rules.min_gain
+            needed = (criterion.score(sums) + rules.min_gain) * (1 + 2 * TIE)
         elif rules.min_impurity_decrease:
-            least = (rules.min_impurity_decrease - 1e-15) * criterion.weight(root_sums)
-            best.score = criterion.score(best.sums) + least.take(trees)
-        _search(search, best, rules)  # the left-hand sums of every cut, and the best of them
-        yield Level(entries.ids, trees, best.sums, best.left, best.cut, best.flags)
+            tree_weights = criterion.weight(self.sample.totals * self.sample.unit).take(trees)
+            needed = criterion.score(sums) + (rules.min_impurity_decrease - 1e-15) * tree_weights
+        else:
+            needed = np.full(len(trees), -np.inf)
+        min_weight = None if self.min_weight is None else self.min_weight.take(trees)
+        min_leaf = None if rules.min_leaf is None else rules.min_leaf.take(trees)
+        return Nodes(criterion, numbers, trees, totals, unit, sums, needed, min_weight, min_leaf)
 
-        feature, code, _ = best.cut
-        entries.descend(best.found, feature, code, best.missing_left)
-        left = (best.left / unit).astype(np.int64)
-        totals = interleave(left, best.totals - left)
-        trees, exists = trees.repeat(2), best.found.repeat(2)
-
-
-def _may_split(
-    search: SortedScan, may: Bools, trees: Ints, totals: Ints, min_weight: int, rules: Rules
-) -> Ints:
-    if min_weight:
-        may &= totals[-1] >= 2 * min_weight
-    if search.partition.labels is not None:
-        may &= search.partition.is_mixed()
-    if rules.min_split is not None and rules.min_leaf is not None:
-        least = np.maximum(rules.min_split, 2 * rules.min_leaf)
-        if least.max() > 2:
-            may &= search.partition.sizes() >= least.take(trees)
-    return may.nonzero()[0]
-
-
-def _search(search: SortedScan, best: BestCuts, rules: Rules) -> None:
-    nodes = np.arange(len(best.score))
-    offered = rules.draw_features(len(nodes)) if rules.draw_features else None
-    tried = None if offered is None else offered[: rules.n_candidates]
-    for scan in search.scans(nodes, tried, best.totals):
-        best.consider(scan)
-    if offered is None or len(offered) == rules.n_candidates or best.found.all():
-        return
-    # A node whose features were all constant goes on to the first one on offer that is not.
-    stuck = (~best.found).nonzero()[0]
-    varies = search.partition.varies(stuck)[offered.take(stuck, axis=1), np.arange(len(stuck))]
-    first = varies.argmax(axis=0)
-    if (untried := first >= rules.n_candidates).any():
-        stuck, first = stuck[untried], first[untried]
-        for scan in search.scans(stuck, offered[first, stuck][None], best.totals):
-            best.consider(scan)
-
-
-def shuffled_features(rng: np.random.Generator, features: Ints, n_nodes: int) -> Array:
-    """A fresh random order of the features for each node, as (features, nodes).
-
-    Sorting random numbers whose low bits name the feature is several times faster than shuffling.
-    """
-    low_bits = (1 << int(features.max()).bit_length()) - 1
-    keys = rng.integers(2**32, size=(n_nodes, len(features)), dtype=np.uint32)
-    keys &= 2**32 - 1 - low_bits
-    keys |= features.astype(np.uint32)
-    keys.sort(axis=1)
-    keys &= low_bits
-    return keys.T
-
-
-class Grown(NamedTuple):
-    trees: Trees
-    partition: Partition
-
-    def leaves(self) -> Ints:
-        """(trees, rows): every row's leaf, where each (tree, row) is a kind of its own."""
-        columns = self.partition.columns
-        leaves = np.full(len(self.trees) * columns.n_rows, -1)
-        for kinds, ids in self.partition.settled:
-            leaves[kinds] = ids
-        left_out = (leaves < 0).nonzero()[0]
-        if len(left_out):
-            tree, rows = np.divmod(left_out, columns.n_rows)
-            leaves[left_out] = self.trees.router.pairs(columns.X, rows, self.trees.roots.take(tree))
-        return leaves.reshape(-1, columns.n_rows)
-
-
-def grow(columns: Columns, sample: Sample, criterion: Criterion, rules: Rules) -> Grown:
-    """Grow all of a sample's trees. Nodes are numbered level by level, roots first."""
-    search = (Histogram if columns.is_binned else SortedScan)(columns, sample, criterion.is_convex)
-    return Grown(_grow(search, criterion, rules), search.partition)
-
-
-def _grow(search: SortedScan, criterion: Criterion, rules: Rules) -> Trees:
-    keep_freed_memory()
-    totals = search.root_totals()
-    roots, root_sums = search.partition.ids, totals * search.unit
-    levels = list(grow_levels(search, totals, criterion, rules))
-    if not levels:
-        return Trees.leaves(criterion, root_sums, roots)
-    searched = Level(*(np.concatenate(field, axis=-1) for field in zip(*levels)))
-    is_split, _, _ = searched.flags
-    split = Level(*(field.compress(is_split, axis=-1) for field in searched))
-    right = split.sums - split.left
-    sums = np.concatenate([root_sums, interleave(split.left, right)], axis=1)
-    trees = Trees.leaves(criterion, sums, np.concatenate([roots, split.trees.repeat(2)]))
-    trees.left[split.ids] = np.arange(len(roots), len(trees.left), 2)
-    trees.feature[split.ids], _, _ = split.cut
-    trees.threshold[split.ids] = search.columns.thresholds(*split.cut)
-    # Where training saw no missing value, later ones follow the heavier child.
-    _, saw_missing, missing_left = split.flags
-    left_is_heavier = criterion.weight(split.left) > criterion.weight(right)
-    trees.missing_left[split.ids] = np.where(saw_missing, missing_left, left_is_heavier)
-    return trees
+    def _search(self, nodes: Nodes, positions: Ints, trees: Ints, totals: Ints) -> Cuts:
+        rules = self.rules
+        drawn = rules.draw_features(nodes.trees) if rules.draw_features else None
+        tried = None if drawn is None else drawn[: rules.n_candidates]
+        if self.histograms is not None:
+            if self.histograms.fill(positions, trees, totals):
+                return self.histograms.search(nodes, tried)
+            tried = None if tried is None else np.sort(tried, axis=0)  # ties go as in a histogram
+        self.sorted_scan = self.sorted_scan or SortedScan(self.codes, self.sample)
+        entries = self.partition.entries_of(nodes.numbers)
+        cuts = self.sorted_scan.search(nodes, entries, np.arange(len(positions)), tried)
+        if drawn is None or len(drawn) == rules.n_candidates or len(cuts.nodes) == len(positions):
+            return cuts
+        # A node whose features were all constant goes on to the first drawn one that is not.
+        stuck = np.delete(np.arange(len(positions)), cuts.nodes)
+        stuck_entries = select(entries, stuck, len(positions))
+        first = first_that_varies(self.codes, stuck_entries, drawn.take(stuck, axis=1))
+        is_untried = first >= rules.n_candidates
+        if not is_untried.any():
+            return cuts
+        stuck, first = stuck[is_untried], first[is_untried]
+        more = self.sorted_scan.search(nodes, entries, stuck, drawn[first, stuck][None])
+        return best_of([cuts, more], nodes)

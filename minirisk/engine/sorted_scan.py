@@ -1,132 +1,188 @@
-"""Left-hand sums by sorting: order every node's entries by a feature, then add them up.
+"""The sums of every cut by sorting: order each node's entries by a feature, then add them up.
 
 One sort serves all the nodes of a level. Each entry is packed into one whole number, its *key*:
 
     high bits  [ node | code | kind ]  low bits
 
 Sorted keys then run node by node and, within a node, by rising value. A *segment* is one node's
-entries, sorted by one feature. Each feature that a node tries is in its own row of keys.
+entries, sorted by one feature. A cut falls just before an entry, and its right side is the rest of
+the segment. The left side is the node's total less that. So the entries with code 0, which are
+never on the right, can be left out. In a table of 0/1 columns, that is most of them.
 """
 
 from collections.abc import Iterator
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from minirisk.engine.arrays import Array, Bools, Floats, Ints, blocks, restarting_cumsum, within
-from minirisk.engine.columns import Columns
-from minirisk.engine.cuts import Scan
-from minirisk.engine.partition import Partition, Sample, in_whole_units
+from minirisk.engine.arrays import Array, Bools, Ints, blocks, starts_a_run, starts_of, within
+from minirisk.engine.columns import Codes
+from minirisk.engine.cuts import LEFT, RIGHT, UNSEEN, Cuts, Nodes, best_cuts, best_of
+from minirisk.engine.partition import select
+from minirisk.engine.sample import Entries, Sample
 
-CELLS_PER_SCAN = 400_000  # entries x features x carried numbers; keeps a scan in the cache
+CELLS_PER_SCAN = 400_000  # entries x features x statistics; keeps a scan in the cache
+
+
+class Segments(NamedTuple):
+    """Sorted keys, and for each of their segments what it stands for."""
+
+    keys: Array
+    edges: Ints  # where each segment starts, and where the last one ends
+    features: Ints
+    nodes: Ints  # positions among the open nodes
+    sizes: Ints  # the node's entries, with any that were left out
 
 
 class SortedScan:
-    def __init__(self, columns: Columns, sample: Sample, is_convex: bool) -> None:
-        self.columns, self.is_convex = columns, is_convex
-        self.min_leaf: Ints | None = None  # per open node
-        self.partition = Partition(columns, sample)
-        self.units: Ints
-        self.unit: Floats
-        self.units, self.unit = in_whole_units(sample.statistics, sample.kinds)
-        self.kind_bits = (self.units.shape[1] - 1).bit_length()
-        self.code_bits = columns.missing.bit_length()
-        self.code_mask, self.node_shift = 2**self.code_bits - 1, self.kind_bits + self.code_bits
+    def __init__(self, codes: Codes, sample: Sample) -> None:
+        self.codes = codes
+        self.labels = sample.labels
+        self.amounts = sample.amounts.astype(np.int64)
+        self.kind_bits = (self.amounts.shape[1] - 1).bit_length()
+        self.code_bits = codes.missing.bit_length()
+        self.node_shift = self.kind_bits + self.code_bits
 
-    def root_totals(self) -> Ints:
-        entries = self.partition
-        starts = entries.nodes.searchsorted(entries.ids)
-        return np.add.reduceat(self.units.take(entries.kinds, axis=1), starts, axis=1)
+    def search(self, nodes: Nodes, entries: Entries, chosen: Ints, features: Ints | None) -> Cuts:
+        """The best cuts of the `chosen` open nodes.
 
-    def open(self, nodes: Ints, totals: Ints) -> None:
-        """Get ready to search these nodes, out of a level whose nodes have these `totals`."""
-        self.partition.keep(nodes)
-
-    def scans(self, nodes: Ints, features: Ints | None, totals: Ints) -> Iterator[Scan]:
-        """Walk `features[:, i]` in `nodes[i]`; without `features`, all of them in every node."""
-        if features is None:
-            features = np.arange(self.columns.n_features)[:, None]
-        for some in blocks(len(nodes), 2 ** (62 - self.node_shift)):  # as many as a key can number
-            offered = features if features.shape[1] == 1 else features[:, some]
-            rows, node, kinds = self.partition.entries_of(nodes[some])
-            fits_32_bits = (len(nodes) << self.node_shift) < 2**32  # which sort twice as fast
-            tags = node.astype(np.uint32 if fits_32_bits else np.int64) << self.node_shift
-            tags |= kinds.astype(tags.dtype, copy=False)
-            for turn in blocks(len(offered), CELLS_PER_SCAN // (len(rows) * len(totals))):
-                keys = self._codes(offered[turn], rows, node).astype(tags.dtype, copy=False)
-                keys <<= self.kind_bits
-                keys |= tags
-                keys.sort(axis=1)
-                yield from self._walk(keys, nodes[some], offered[turn], totals)
-
-    def _codes(self, features: Ints, rows: Ints, node: Ints) -> Array:
-        """(features, entries): each entry's code in the features that its node tries."""
-        where = np.multiply(features, self.columns.n_rows, dtype=np.int64, order="C")
-        if features.shape[1] == 1:
-            return self.columns.codes.take(where + rows)
-        where = where.take(node, axis=1)
-        where += rows
-        return self.columns.codes.take(where)
-
-    def _walk(self, keys: Array, nodes: Ints, features: Ints, totals: Ints) -> Iterator[Scan]:
-        """Lay the rows of sorted keys end to end, and add up each segment."""
-        first_keys = np.arange(len(nodes), dtype=keys.dtype) << self.node_shift
-        starts = np.arange(0, keys.size, keys.shape[1])[:, None] + keys[0].searchsorted(first_keys)
-        edges = np.concatenate((starts.ravel(), [keys.size]))
-        nodes = nodes[None].repeat(len(keys), axis=0).ravel()  # now one for each segment
-        totals = totals.take(nodes, axis=1)
-        kinds = (keys.ravel() & (2**self.kind_bits - 1)).astype(np.int64, copy=False)
-        running = restarting_cumsum(self.units.take(kinds, axis=1), edges[:-1], totals)
-        keys >>= self.kind_bits  # now [ node | code ]
-        locate, keys = partial(self._locate, keys, features), keys.ravel()
-
-        new_value = np.ones(len(keys), dtype=bool)  # does the next entry have another value?
-        np.not_equal(keys[:-1], keys[1:], out=new_value[:-1])
-        useful = self._could_be_best(new_value, kinds)
-        min_leaf: Ints | int = 1 if self.min_leaf is None else self.min_leaf.take(nodes)
-        first, stop = edges[:-1] + (min_leaf - 1), edges[1:] - min_leaf
-        scan = Scan(running, _cuts_between(first, stop, new_value, useful), edges, nodes, locate)
-        if not self.columns.any_missing:
-            yield scan
-            return
-        absent = ((keys & self.code_mask) == self.columns.missing).nonzero()[0]
-        n_missing = np.diff(absent.searchsorted(edges))  # they are last in their segments
-        present = running.take(edges[1:] - n_missing - 1, axis=1) * (n_missing < np.diff(edges))
-        yield (scan := scan._replace(missing=totals - present))
-        if len(absent):  # again, with the missing rows counting towards the left side's `min_leaf`
-            first = np.maximum(first - n_missing, edges[:-1])
-            stop = np.where(n_missing, stop - n_missing, 0)
-            is_cut = _cuts_between(first, stop, new_value, useful)
-            yield scan._replace(is_cut=is_cut, missing_left=True)
-
-    def _locate(self, keys: Array, features: Ints, at: Ints) -> Ints:
-        key, next_key = keys.take(at), keys.take(at + 1)
-        feature = features[at // keys.shape[1], (key >> self.code_bits) % features.shape[1]]
-        return np.array([feature, key & self.code_mask, next_key & self.code_mask])
-
-    def _could_be_best(self, new_value: Bools, kinds: Ints) -> Bools:
-        """Rule out a cut between two lone values with the same label (Fayyad & Irani, 1992).
-
-        Along a run of rows with one label the score is convex, so it peaks at an end of the run.
-        With a rare class, this leaves few cuts to score.
+        `chosen[i]` tries `features[:, i]`, or else every feature. `entries` are those of all the
+        open nodes. Of equal cuts, one that sends missing values right wins; then the first tried.
         """
-        if self.partition.labels is None or not self.is_convex:
-            return new_value
-        labels = self.partition.labels.take(kinds)
-        dull = labels[1:-1] == labels[2:]
-        dull &= new_value[:-2]
-        dull &= new_value[2:]
-        useful = new_value.copy()
-        useful[1:-1] &= ~dull
-        return useful
+        if features is None:
+            features = np.arange(len(self.codes.values))[:, None].repeat(len(chosen), axis=1)
+        rivals: dict[int, list[Cuts]] = {RIGHT: [], LEFT: []}
+        for some in blocks(len(chosen), 2 ** (62 - self.node_shift)):  # as many as keys can number
+            own_entries = select(entries, chosen[some], len(nodes.trees))
+            for segments in self._sorted(own_entries, chosen[some], features[:, some]):
+                for side, cuts in self._scan(segments, nodes):
+                    rivals[side].append(cuts)
+        return best_of(rivals[RIGHT] + rivals[LEFT], nodes)
+
+    def _sorted(self, entries: Entries, nodes: Ints, features: Ints) -> Iterator[Segments]:
+        """Make and sort the keys, for a few rows of `features` in each turn."""
+        n_entries = len(entries.rows)
+        per_turn = CELLS_PER_SCAN // (n_entries * len(self.amounts))
+        if self.codes.is_mostly_zero:
+            per_turn = min(3 * per_turn, 2 ** (62 - self.node_shift) // len(nodes))
+        sizes = np.bincount(entries.nodes, minlength=len(nodes))
+        tags = entries.nodes.astype(self._key_type(len(nodes))) << self.node_shift
+        tags |= entries.kinds.astype(tags.dtype, copy=False)
+        for turn in blocks(len(features), per_turn):
+            cells = np.multiply(features[turn], self.codes.values.shape[1], dtype=int, order="C")
+            cells = cells.take(entries.nodes, axis=1)
+            cells += entries.rows
+            codes = self.codes.values.take(cells)
+            if self.codes.is_mostly_zero:
+                keys, starts, segments = self._sort_nonzero(codes, tags, len(nodes))
+            else:
+                keys, starts, segments = self._sort_all(codes, tags, sizes)
+            edges = np.append(starts, len(keys))
+            place = segments % len(nodes)
+            tried = features[turn].take(segments)
+            yield Segments(keys, edges, tried, nodes.take(place), sizes.take(place))
+
+    def _key_type(self, n_nodes: int) -> type[np.integer]:
+        return np.uint32 if (n_nodes << self.node_shift) < 2**32 else np.int64  # twice as fast
+
+    def _sort_all(self, codes: Array, tags: Array, sizes: Ints) -> tuple[Array, Ints, Ints]:
+        """Sort each row of keys. Returns the keys, and each segment's start and number."""
+        keys = codes.astype(tags.dtype)
+        keys <<= self.kind_bits
+        keys |= tags
+        keys.sort(axis=1)
+        starts = np.arange(0, keys.size, keys.shape[1])[:, None] + starts_of(sizes)
+        return keys.ravel(), starts.ravel(), np.arange(starts.size)
+
+    def _sort_nonzero(self, codes: Array, tags: Array, n_nodes: int) -> tuple[Array, Ints, Ints]:
+        """The same without code 0. The keys then hold a segment's number in place of its node."""
+        cells = (codes.ravel() != 0).nonzero()[0]
+        row = cells // codes.shape[1]
+        keys = row * (n_nodes << self.code_bits)
+        keys += codes.take(cells)
+        keys <<= self.kind_bits
+        keys += tags.take(cells - row * codes.shape[1])
+        keys = keys.astype(self._key_type(len(codes) * n_nodes), copy=False)
+        keys.sort()
+        segments = keys >> self.node_shift
+        starts = starts_a_run(segments).nonzero()[0]
+        return keys, starts, segments.take(starts).astype(np.int64)
+
+    def _scan(self, segments: Segments, nodes: Nodes) -> Iterator[tuple[int, Cuts]]:
+        """The best cuts with missing values on the right, and then with them on the left."""
+        starts, ends = segments.edges[:-1], segments.edges[1:]
+        # running[j] - running[i] is the total of the entries from i up to j.
+        kinds = np.zeros(len(segments.keys) + 1, dtype=np.int64)
+        np.bitwise_and(segments.keys, 2**self.kind_bits - 1, out=kinds[1:])
+        running = self.amounts.take(kinds, axis=1)
+        running.cumsum(axis=1, out=running)
+        codes = (segments.keys >> self.kind_bits) & (2**self.code_bits - 1)
+        is_new = starts_a_run(codes)
+        is_new[starts] = ends - starts < segments.sizes  # were entries left out before it?
+        is_useful = is_new
+        if self.labels is not None and nodes.criterion.is_convex:
+            is_useful = _could_be_best(is_new, self.labels.take(kinds[1:]), starts)
+        present_ends = ends
+        if self.codes.any_missing:  # missing values are last in their segments
+            absent = (codes == self.codes.missing).nonzero()[0]
+            present_ends = ends - np.diff(absent.searchsorted(segments.edges))
+        has_missing = present_ends < ends
+
+        for side in (RIGHT, LEFT) if has_missing.any() else (RIGHT,):
+            stops = ends if side == RIGHT else present_ends  # where the right side ends
+            if side == RIGHT and nodes.min_leaf is None:
+                is_cut = is_useful
+            else:
+                min_leaf = 1 if nodes.min_leaf is None else nodes.min_leaf.take(segments.nodes)
+                first = np.maximum(stops - (segments.sizes - min_leaf), starts)
+                last = np.where(has_missing | (side == RIGHT), stops - min_leaf, -1)
+                is_cut = _cuts_between(first, last, is_new, is_useful)
+            cuts = is_cut.nonzero()[0]
+            edges = cuts.searchsorted(segments.edges)
+            right = running.take(stops, axis=1).repeat(edges[1:] - edges[:-1], axis=1)
+            right -= running.take(cuts, axis=1)
+            if nodes.min_weight is not None:
+                heavy = _heavy_enough(right[-1], segments.nodes.repeat(np.diff(edges)), nodes)
+                cuts, right, edges = cuts[heavy], right.take(heavy, 1), heavy.searchsorted(edges)
+
+            found, winners, score = best_cuts(nodes, right, edges, segments.nodes)
+            left = nodes.totals.take(found, axis=1) - right.take(winners, axis=1)
+            segment = edges[1:].searchsorted(winners, side="right")
+            cut = cuts.take(winners)
+            code = codes.take(cut - 1) * (cut > starts.take(segment))
+            missing_side = np.where(has_missing.take(segment), side, UNSEEN)
+            questions = [segments.features.take(segment), code, codes.take(cut), missing_side]
+            yield side, Cuts(found, score, left, np.array(questions, dtype=np.int64))
 
 
-def _cuts_between(first: Ints, stop: Ints, new_value: Bools, useful: Bools) -> Bools:
-    """The useful cuts in each range first:stop. A range's own two ends are always worth a try."""
-    roomy = (first < stop).nonzero()[0]
-    first, stop = first.take(roomy), stop.take(roomy)
-    is_cut = within(first, stop, len(useful))
-    is_cut &= useful
-    for end in (first, stop - 1):
-        is_cut[end] = new_value.take(end)
+def _could_be_best(is_new: Bools, labels: Array, starts: Ints) -> Bools:
+    """Rule out a cut between two lone values with the same label (Fayyad & Irani, 1992).
+
+    Along a run of rows with one label the score is convex, so it peaks at an end of the run.
+    With a rare class, this leaves few cuts to score.
+    """
+    is_dull = labels[:-2] == labels[1:-1]
+    is_dull &= is_new[:-2]
+    is_dull &= is_new[2:]
+    is_useful = is_new.copy()
+    is_useful[1:-1] &= ~is_dull
+    is_useful[starts] = is_new.take(starts)
+    return is_useful
+
+
+def _cuts_between(first: Ints, last: Ints, is_new: Bools, is_useful: Bools) -> Bools:
+    """The useful cuts from each `first` to its `last`. Those two are always worth a try."""
+    roomy = (first <= last).nonzero()[0]
+    first, last = first.take(roomy), last.take(roomy)
+    is_cut = within(first, last + 1, len(is_useful))
+    is_cut &= is_useful
+    for end in (first, last):
+        is_cut[end] = is_new.take(end)
     return is_cut
+
+
+def _heavy_enough(weights: Ints, owners: Ints, nodes: Nodes) -> Ints:
+    """The cuts that leave enough weight on each side, given their weights on one side."""
+    assert nodes.min_weight is not None
+    lighter_side = np.minimum(weights, nodes.totals[-1].take(owners) - weights)
+    return (lighter_side >= nodes.min_weight.take(owners)).nonzero()[0]

@@ -5,7 +5,7 @@ objective = Σ loss + γ·leaves + ½λ·Σw² + α·Σ|w|
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, NamedTuple, Self
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,13 +22,12 @@ from minirisk.checks import (
     check_vector,
     check_weights,
 )
-from minirisk.engine.arrays import Array, Floats, Ints, one_hot
+from minirisk.engine.arrays import Array, Floats, one_hot
 from minirisk.engine.columns import Columns
-from minirisk.engine.criteria import SecondOrder
-from minirisk.engine.grower import Rules, grow, shuffled_features
-from minirisk.engine.partition import Sample
+from minirisk.engine.grower import Rules
 from minirisk.engine.trees import Trees, as_shares
-from minirisk.estimators.base import Classifier, Estimator, Regressor, all_or_nothing, clone
+from minirisk.estimators.base import Classifier, Estimator, Regressor, clone
+from minirisk.estimators.lockstep import Boosting, Lockstep, Settings
 from minirisk.estimators.losses import (
     LogisticLoss,
     Loss,
@@ -37,10 +36,10 @@ from minirisk.estimators.losses import (
     as_decision,
     class_probabilities,
 )
+from minirisk.estimators.together import Plan, planned
 from minirisk.textbook.boosting import boosting_step
 from minirisk.textbook.logistic import logit
 
-MIN_HESSIAN = 1e-16  # keeps -G / H finite when λ = 0 and the model is certain
 MIN_GAIN = 5e-7  # XGBoost's floor. It shrinks with targets that span less than 1
 
 BOOSTER_PARAMETERS = """n_estimators: the number of rounds.
@@ -74,6 +73,13 @@ class Round(NamedTuple):
     loss: Loss
 
 
+def _rounds(task: Boosting) -> Iterator[Round]:
+    lockstep = Lockstep([task])
+    for margin, (g, h), growth, new_margin in lockstep.rounds():
+        (trees,) = lockstep.link([growth])
+        yield Round(task.y, task.weights, margin, g, h, trees, new_margin, task.loss)
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class Booster(Estimator):
     n_estimators: int = 100
@@ -95,97 +101,57 @@ class Booster(Estimator):
 
     allows_nan: ClassVar[bool] = True
 
-    @all_or_nothing
+    @planned
     def fit(
         self,
         X: ArrayLike,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         eval_set: Sequence[tuple[ArrayLike, ArrayLike]] | None = None,
-    ) -> Self:
+    ) -> Plan[None]:
         """`eval_set` is a list of (X, y) pairs, whose mean loss is recorded after each round."""
-        training = self._prepare(X, y, sample_weight)
+        task = self._task(X, y, sample_weight)
         pairs = [self._check_pair(pair) for pair in eval_set or []]
-        patience = self.early_stopping_rounds
-        if patience is not None and not pairs:
+        if pairs:
+            trees, losses = self._watch(task, pairs)
+        elif self.early_stopping_rounds is not None:
             raise ValueError("early_stopping_rounds needs fit(..., eval_set=[(X, y)])")
+        else:
+            yield [task]
+            trees, losses = task.trees, []
+        self.trees_: Trees = trees
+        self.best_iteration_ = len(trees) // len(self.base_margin_) - 1
+        self.eval_losses_ = np.array(losses)
+        self.step_size_ = float(self.learning_rate)
+
+    def rounds(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Iterator[Round]:
+        """The rounds that `fit` would run, one at a time, with their working. It uses a copy."""
+        return _rounds(clone(self)._task(X, y, sample_weight))
+
+    def _watch(
+        self, task: Boosting, pairs: list[tuple[Floats, Floats]]
+    ) -> tuple[Trees, list[list[float]]]:
+        """Boost, and record each pair's loss. Returns the trees up to the best round."""
+        patience = self.early_stopping_rounds
         kept, best = [], 0
         losses: list[list[float]] = [[] for _ in pairs]
         margins = [self.base_margin_] * len(pairs)
-        for number, step in enumerate(self._boost(*training)):
-            trees = step.trees
-            kept.append(trees)
+        for number, step in enumerate(_rounds(task)):
+            kept.append(step.trees)
             for i, (table, targets) in enumerate(pairs):
-                output = trees.value.take(trees.router.leaves(table))
+                output = step.trees.value.take(step.trees.router.leaves(table))
                 margins[i] = boosting_step(margins[i], output, self.learning_rate)
                 losses[i].append(float(np.mean(self.loss_.value(targets, margins[i]))))
             if patience is None or losses[-1][-1] < losses[-1][best]:
                 best = number
             elif number - best >= patience:
                 break
-        self.best_iteration_ = best
-        self.eval_losses_ = np.array(losses)
-        self.trees_ = Trees.join(kept[: best + 1])
-        self.step_size_ = float(self.learning_rate)
-        return self
+        return Trees.join(kept[: best + 1]), losses
 
-    def rounds(
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
-    ) -> Iterator[Round]:
-        """The rounds that `fit` would run, one at a time, with their working. It uses a copy."""
-        copy = clone(self)
-        return copy._boost(*copy._prepare(X, y, sample_weight))
-
-    def _boost(self, X: Floats, y: Floats, weights: Floats) -> Iterator[Round]:
-        rng = check_seed(self.random_state)
-        columns = Columns(X, self.max_bin if self.tree_method == "hist" else None)
-        criterion = SecondOrder(float(self.reg_lambda), float(self.reg_alpha))
-        rules = Rules(
-            max_depth=self.max_depth or None,
-            min_child_weight=max(float(self.min_child_weight), 1e-300),
-            min_gain=max(float(self.gamma), MIN_GAIN * min(np.ptp(y), 1.0) ** 2),
-        )
-        margin = self.base_margin_.repeat(len(X), axis=1)
-        for _ in range(self.n_estimators):
-            statistics = np.empty((2, *margin.shape))
-            statistics[0], statistics[1] = self.loss_.gradients(y, margin)
-            if not np.isfinite(statistics).all():
-                raise ValueError("the loss gave a gradient or hessian that is NaN or inf")
-            np.maximum(statistics[1], MIN_HESSIAN, out=statistics[1])
-            statistics *= weights
-            rows = self._draw_rows(len(X), rng)
-            trees = np.arange(len(y)).repeat(len(rows))
-            rows = np.tile(rows, len(y))
-            sample = Sample(rows, trees, trees * len(X) + rows, statistics.reshape(2, -1))
-            grown = grow(columns, sample, criterion, self._with_features(rules, X.shape[1], rng))
-            output = grown.trees.value.take(grown.leaves())
-            new_margin = boosting_step(margin, output, self.learning_rate)
-            g, h = statistics
-            yield Round(y, weights, margin, g, h, grown.trees, new_margin, self.loss_)
-            margin = new_margin
-
-    def _draw_rows(self, n_rows: int, rng: np.random.Generator) -> Ints:
-        if self.subsample == 1:
-            return np.arange(n_rows)
-        drawn = (rng.random(n_rows) < self.subsample).nonzero()[0]
-        return drawn if len(drawn) else rng.integers(n_rows, size=1)
-
-    def _with_features(self, rules: Rules, n_features: int, rng: np.random.Generator) -> Rules:
-        """Draw this round's columns; each node then draws its own from among them."""
-        if self.colsample_bytree == self.colsample_bynode == 1:
-            return rules
-        features = rng.permutation(n_features)[: max(1, int(self.colsample_bytree * n_features))]
-        n_candidates = max(1, int(self.colsample_bynode * len(features)))
-
-        def draw(n_nodes: int) -> Array:
-            return shuffled_features(rng, features, n_nodes)[:n_candidates]
-
-        return rules._replace(draw_features=draw, n_candidates=n_candidates)
-
-    def _prepare(
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
-    ) -> tuple[Floats, Floats, Floats]:
-        """Check everything and set the first margin. Returns the table, targets and row weights."""
+    def _task(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Boosting:
+        """Check everything, set the first margin and the loss, and describe the work."""
         self._check_settings()
         table = np.ascontiguousarray(self._check_fit_table(X))
         weights = check_weights(sample_weight, len(table))
@@ -193,10 +159,27 @@ class Booster(Estimator):
         self.base_margin_: Floats = first_margin  # (outputs, 1)
         loss = usual_loss if self.objective is None else self.objective
         self.loss_: Loss = check_part("objective", loss, "value", "gradients")
-        if weights.all():
-            return table, targets, weights
-        counted = weights > 0
-        return table[counted], targets[:, counted], weights[counted]
+        if not weights.all():
+            counted = weights > 0
+            table, targets, weights = table[counted], targets[:, counted], weights[counted]
+        rules = Rules(
+            max_depth=self.max_depth or None,
+            min_child_weight=max(float(self.min_child_weight), 1e-300),
+            min_gain=max(float(self.gamma), MIN_GAIN * min(np.ptp(targets), 1.0) ** 2),
+        )
+        settings = Settings(
+            n_rounds=self.n_estimators,
+            learning_rate=self.learning_rate,
+            reg_lambda=float(self.reg_lambda),
+            reg_alpha=float(self.reg_alpha),
+            rules=rules,
+            subsample=self.subsample,
+            colsample_bytree=self.colsample_bytree,
+            colsample_bynode=self.colsample_bynode,
+        )
+        columns = Columns(table, self.max_bin if self.tree_method == "hist" else None)
+        rng = check_seed(self.random_state)
+        return Boosting(settings, columns, targets, weights, first_margin, self.loss_, rng)
 
     def _check_settings(self) -> None:
         check_choice("tree_method", self.tree_method, ("hist", "exact"))

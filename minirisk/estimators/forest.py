@@ -19,7 +19,7 @@ from minirisk.checks import (
 )
 from minirisk.engine.arrays import Bools, Floats, Ints, blocks, distinct, ratio
 from minirisk.engine.columns import Columns
-from minirisk.engine.partition import class_sample
+from minirisk.engine.sample import class_sample
 from minirisk.engine.trees import Trees, as_shares
 from minirisk.estimators.bags import (
     chances_for,

@@ -10,8 +10,8 @@ from minirisk.checks import check_choice, check_classes, check_numbers, check_se
 from minirisk.engine.arrays import Floats, Ints
 from minirisk.engine.columns import Columns
 from minirisk.engine.criteria import SquaredError
-from minirisk.engine.partition import Sample, class_sample
 from minirisk.engine.pruning import PruningPath, pruning_path
+from minirisk.engine.sample import Entries, class_sample, make_sample
 from minirisk.engine.trees import Trees, as_shares
 from minirisk.estimators.base import Classifier, Regressor, all_or_nothing, clone
 from minirisk.estimators.tree_settings import (
@@ -115,7 +115,7 @@ class DecisionTreeRegressor(DecisionTree, Regressor):
         criterion = SquaredError(centre=float(np.median(targets)))
         statistics = np.stack([weights * (targets - criterion.centre), weights])
         rows = np.arange(len(table))
-        sample = Sample(rows, np.zeros_like(rows), rows, statistics, labels=targets)
+        sample = make_sample(Entries(rows, np.zeros_like(rows), rows), statistics, labels=targets)
         rng = check_seed(self.random_state)
         self.tree_ = self._grow_trees(Columns(table), sample, criterion, np.array([len(rows)]), rng)
 

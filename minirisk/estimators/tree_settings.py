@@ -1,7 +1,6 @@
 """The parameters that single trees and forests share, and what they mean to the engine."""
 
 from dataclasses import dataclass
-from functools import partial
 from math import log2, sqrt
 from typing import ClassVar, Literal
 
@@ -9,11 +8,13 @@ import numpy as np
 
 from minirisk.checks import Seed, check_choice, check_count, check_number, check_part, is_share
 from minirisk.engine.arrays import Array, Floats, Ints
+from minirisk.engine.candidates import shuffled_features
 from minirisk.engine.columns import Columns
 from minirisk.engine.criteria import Criterion, Entropy, Gini, OwnCriterion, SplitCriterion
-from minirisk.engine.grower import Rules, grow, shuffled_features
-from minirisk.engine.partition import Sample
+from minirisk.engine.grower import Grower, Rules
+from minirisk.engine.growth import link
 from minirisk.engine.pruning import prune
+from minirisk.engine.sample import Sample
 from minirisk.engine.trees import Trees
 from minirisk.estimators.base import Estimator
 
@@ -56,17 +57,24 @@ class TreeSettings(Estimator):
         """Grow and prune the sample's trees. A share of the rows is of that tree's `n_rows`."""
         features = np.arange(columns.n_features)
         n_candidates = count_candidates(self.max_features, len(features))
-        draw = partial(shuffled_features, rng, features)
+        min_leaf = count_rows("min_samples_leaf", self.min_samples_leaf, n_rows, least=1)
+        min_split = count_rows("min_samples_split", self.min_samples_split, n_rows, least=2)
+        min_split = np.maximum(min_split, 2 * min_leaf)
+
+        def draw(trees: Ints) -> Ints:
+            return shuffled_features(rng, features, len(trees))
+
         rules = Rules(
             max_depth=None if self.max_depth is None else check_count("max_depth", self.max_depth),
-            min_split=count_rows("min_samples_split", self.min_samples_split, n_rows, least=2),
-            min_leaf=count_rows("min_samples_leaf", self.min_samples_leaf, n_rows, least=1),
+            min_split=min_split if min_split.max() > 2 else None,
+            min_leaf=min_leaf if min_leaf.max() > 1 else None,
             min_impurity_decrease=check_number("min_impurity_decrease", self.min_impurity_decrease),
             draw_features=draw if n_candidates < len(features) else None,
             n_candidates=n_candidates,
         )
         alpha = check_number("ccp_alpha", self.ccp_alpha)
-        trees = grow(columns, sample, criterion, rules).trees
+        growth = Grower(columns.codes, sample, criterion, rules).grow()
+        trees = link([growth], criterion, lambda _, questions: columns.thresholds(questions))
         return prune(trees, alpha) if alpha else trees
 
 

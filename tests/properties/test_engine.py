@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import minirisk as mr
-from minirisk.engine import histogram, sorted_scan
+from minirisk.engine import columns, histogram, sorted_scan
 from minirisk.engine.criteria import Entropy, Gini, SquaredError
 from minirisk.textbook.boosting import tree_penalty
 from tests.properties import brute_force
@@ -37,6 +37,7 @@ def assert_same_tree(node, tree, at, X):
 def test_fast_tree_is_the_brute_force_tree(seed, monkeypatch):
     rng = np.random.default_rng(seed)
     monkeypatch.setattr(sorted_scan, "CELLS_PER_SCAN", rng.choice([1, 10**6]))
+    monkeypatch.setattr(columns, "MOSTLY_ZERO", seed % 2 * 2)  # never, or always
     X = random_table(rng)
     y = np.append([0, 1], rng.choice(3, len(X) - 2, p=[0.7, 0.2, 0.1]))
     w = rng.integers(1, rng.choice([2, 5]), size=len(X)) / 4
