@@ -38,7 +38,7 @@ def nearest(points: Floats, queries: Floats, k: int) -> Ints:
     keep_freed_memory()
     kept = _at_most_k_copies(points, k)
     points = points.take(kept, axis=0)
-    centre = np.median(points[:: 1 + len(points) // 64], axis=0)
+    centre = _centre(points)
     size = max(np.abs(points).max(), np.abs(queries).max())
     scale = np.ldexp(1.0, -max(np.frexp(size)[1], -1000))  # a power of two: exact, and no overflow
     points, queries, centre = points * scale, queries * scale, centre * scale
@@ -55,7 +55,7 @@ def nearest(points: Floats, queries: Floats, k: int) -> Ints:
 
 def distance_sums(points: Floats) -> Floats:
     """For each point, the sum of its Euclidean distances to all the others (Qu & Ji, eq. 2)."""
-    points = points - np.median(points, axis=0)
+    points = points - _centre(points)
     left, right = _as_queries(points, 1.0), _as_points(points, 1.0)
     sums = np.zeros(len(points))
     for a in blocks(len(points), 256):
@@ -68,6 +68,12 @@ def distance_sums(points: Floats) -> Floats:
                 sums[b] += np.ones(len(distances)) @ distances
             sums[a] += distances @ np.ones(distances.shape[1])
     return sums
+
+
+def _centre(points: Floats) -> Floats:
+    """A rough median. Distances lose fewer digits when the points are measured from it."""
+    some = np.sort(points[:: 1 + len(points) // 32], axis=0)
+    return some[len(some) // 2]
 
 
 def _as_queries(rows: Floats, shrink: float) -> Floats:

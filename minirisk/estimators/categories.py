@@ -48,8 +48,13 @@ def category_coordinates(categories: Floats, distance: float) -> Floats:
     return np.hstack(parts)
 
 
-def commonest(values: Floats, rng: np.random.Generator) -> Floats:
-    """The most frequent value along axis 0. Ties are drawn at random."""
-    votes = sum(values == voter for voter in values)
-    winner = (votes + rng.random(values.shape)).argmax(axis=0)
-    return np.take_along_axis(values, winner[None], axis=0)[0]
+def commonest(values: Floats) -> Floats:
+    """The most frequent value along axis 0. Of equally frequent ones, it is the last."""
+    votes = np.zeros(values.shape, np.min_scalar_type(len(values)))
+    for voter in values:
+        votes += values == voter
+    most = votes.max(axis=0)
+    winners = values[0].copy()
+    for voter, its_votes in zip(values, votes):
+        np.putmask(winners, its_votes == most, voter)
+    return winners

@@ -155,9 +155,10 @@ class Interpolator(Sampler):
         self.seed_weights_[members] = weights
         new = make_rows(X, members, points, weights, k, rng, out)
         if self.is_category_.any():
-            categories = X[:, self.is_category_]
+            categories = X.compress(self.is_category_, axis=1)
             if spread > 0:
-                winners = commonest(categories[new.neighbours.T], rng)
+                voters = rng.permuted(new.neighbours, axis=1)  # so that ties fall at random
+                winners = commonest(categories.take(voters.T, axis=0))
                 out[:, self.is_category_] = winners[new.seed_number]
             else:  # a vote would now wipe out rare categories, so the nearer parent decides
                 nearer = np.where(new.steps < 0.5, new.seeds, new.partners)

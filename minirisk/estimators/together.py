@@ -8,7 +8,7 @@ on, they have been grown. A model comes out the same whether it is fitted alone 
 
 from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import wraps
-from itertools import islice
+from itertools import chain
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from numpy.typing import ArrayLike
@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from minirisk.estimators.base import Model, all_or_nothing, takes_groups
 
 MAX_CELLS = 1_500_000  # in the tables of the plans that run at one time; this bounds the memory
+ENOUGH_TASKS = 20  # more boosters than this gain little from growing together
 
 Result = TypeVar("Result")
 Fitted = TypeVar("Fitted")
@@ -66,20 +67,25 @@ def fitting(model: Model, X: ArrayLike, y: Any, groups: ArrayLike | None = None)
 
 
 def side_by_side(plans: Iterable[Plan[Result]], n_cells: int) -> Plan[list[Result]]:
-    """One plan that runs several, each on a table of about `n_cells`, and returns their results."""
-    results: list[Any] = []
-    waiting = iter(plans)
-    while batch := list(islice(waiting, max(1, MAX_CELLS // n_cells))):
-        running = dict(enumerate(batch, start=len(results)))
-        results += [None] * len(batch)
-        while running:
-            tasks = []
-            for number, plan in list(running.items()):
-                try:
-                    tasks += next(plan)
-                except StopIteration as end:
-                    results[number] = end.value
-                    del running[number]
-            if tasks:
-                yield tasks
-    return results
+    """One plan that runs several, each on a table of about `n_cells`, and returns their results.
+
+    It starts only as many at a time as give a good number of tasks, so that results keep coming.
+    """
+    results: dict[int, Result] = {}
+    waiting = enumerate(plans)
+    running: list[tuple[int, Plan[Result]]] = []
+    while True:
+        tasks: list[Task] = []
+        earlier, running = running, []
+        for position, (number, plan) in enumerate(chain(earlier, waiting), start=1):
+            try:
+                tasks += next(plan)
+                running.append((number, plan))
+            except StopIteration as end:
+                results[number] = end.value
+            is_full = len(tasks) >= ENOUGH_TASKS or (len(running) + 1) * n_cells > MAX_CELLS
+            if running and is_full and position >= len(earlier):
+                break
+        if not running:
+            return [results[number] for number in range(len(results))]
+        yield tasks

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
+from itertools import count
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from minirisk.metrics import roc_auc_score
 
 ROWS_FOR_IMPORTANCE = 4000  # of each fold
 CELLS_PER_PREDICTION = 1_000_000  # shuffled tables are stacked up to this size
-ROWS_PER_JOB = 30_000  # a job fits one model on as many folds as have this many training rows
+ROWS_PER_JOB = 4_000  # a worker gets as many folds at a time as have this many training rows
 
 
 class Predictions(NamedTuple):
@@ -62,7 +63,9 @@ def cross_validate(
         raise ValueError("y must be 0/1 or bool, with 1 the risky class; try y == 'your label'")
     firms = None if groups is None else check_groups(groups, len(table))
     folds = list(folds)
-    n_jobs = ceil(sum(len(train) for train, _ in folds) / ROWS_PER_JOB) or 1
+    n_jobs = 1  # for each model
+    if executor is not None:
+        n_jobs = max(1, ceil(sum(len(train) for train, _ in folds) / ROWS_PER_JOB))
     jobs = []
     for name, model in models.items():
         check_part(f"the model {name!r}", model, "fit", "predict_proba")
@@ -70,17 +73,34 @@ def cross_validate(
             jobs.append(Job(name, model, folds[some], (importances or {}).get(name)))
     run_job = partial(_run_job, table, labels.astype(np.int64), firms)
     results: dict[str, list[Predictions]] = {name: [] for name in models}
-    for job, predictions in zip(jobs, (executor.map if executor else map)(run_job, jobs)):
-        results[job.name] += predictions
+    done = count(1)
+
+    def tell_progress() -> None:
         if progress:
-            progress(sum(map(len, results.values())), len(models) * len(folds))
+            progress(next(done), len(models) * len(folds))
+
+    if executor is None:
+        for job in jobs:
+            results[job.name] += run_job(job, tell_progress)
+    else:
+        for job, predictions in zip(jobs, executor.map(run_job, jobs)):
+            results[job.name] += predictions
+            for _ in predictions:
+                tell_progress()
     return results
 
 
-def _run_job(X: Any, y: Ints, groups: Ints | None, job: Job) -> list[Predictions]:
-    plans = (testing(job.model, X, y, groups, fold, job.column_sets) for fold in job.folds)
+def _run_job(
+    X: Any, y: Ints, groups: Ints | None, job: Job, after_fold: Callable[[], None] | None = None
+) -> list[Predictions]:
+    def test(fold: Fold) -> Plan[Predictions]:
+        predictions = yield from testing(job.model, X, y, groups, fold, job.column_sets)
+        if after_fold:
+            after_fold()
+        return predictions
+
     try:
-        return run(side_by_side(plans, X.size))
+        return run(side_by_side(map(test, job.folds), X.size))
     except Exception as error:
         error.add_note(f"This happened in the model {job.name!r}.")
         raise
