@@ -91,6 +91,8 @@ def read_csv(data, side):
     file = tempfile.NamedTemporaryFile(suffix=".csv")  # noqa: SIM115 (it lives as long as the call)
     as_frame(data.X).assign(y=two_classes(data)).to_csv(file.name, index=False, float_format="%.6g")
     if side == PEER:
+        if hasattr(pd.options.mode, "max_threads"):  # from version 3.1, it reads with several
+            pd.options.mode.max_threads = 1
         return lambda: pd.read_csv(file.name)
     return lambda: risk.prepare(risk.read_table(file.name), "y")
 

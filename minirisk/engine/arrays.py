@@ -98,10 +98,11 @@ def interleave(even: Array, odd: Array) -> Array:
 def distinct(values: Array) -> tuple[Array, Ints]:
     """The sorted distinct values, and each value's position among them.
 
-    The same as `np.unique(values, return_inverse=True)`. Small whole numbers, which most labels
-    are, are counted instead of sorted.
+    The same as `np.unique(values, return_inverse=True)`. Small whole numbers, such as labels
+    and row numbers, are counted instead of sorted.
     """
-    if values.dtype.kind in "biu" and len(values) and values.min() >= 0 and values.max() < 1024:
+    is_whole = values.dtype.kind in "biu" and len(values) > 0
+    if is_whole and values.min() >= 0 and int(values.max()) < 1024 + len(values):
         whole = values.astype(np.int64, copy=False)
         occurs = np.bincount(whole) > 0
         return occurs.nonzero()[0].astype(values.dtype), (occurs.cumsum() - 1).take(whole)
@@ -114,8 +115,12 @@ def fingerprints(table: Floats) -> Array:
 
     Saved models hold these numbers, so the formula must not change.
     """
-    values = np.where(np.isnan(table), np.inf, table + 0.0)  # one form of NaN, and one of zero
-    bits = np.ascontiguousarray(values).view(np.uint64)
     powers = np.cumprod(np.full(table.shape[1], 0x9E3779B97F4A7C15, dtype=np.uint64))
-    bits ^= bits >> 32
-    return bits @ powers
+    found = np.empty(len(table), dtype=np.uint64)
+    for rows in blocks(len(table), 30_000 // max(1, table.shape[1])):
+        values = np.fmin(table[rows], np.inf, order="C")  # every NaN becomes inf
+        values += 0.0  # and -0 becomes 0
+        bits = values.view(np.uint64)
+        bits ^= bits >> 32
+        found[rows] = bits @ powers
+    return found

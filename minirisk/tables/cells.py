@@ -121,7 +121,7 @@ def readings(cell: str) -> dict[str, float]:
 
 
 def is_number(cell: str) -> bool:
-    return cell.isdecimal() or bool(readings(cell))
+    return cell.removeprefix("-").replace(".", "", 1).isdecimal() or bool(readings(cell))
 
 
 def decimal_marks(packed: str) -> set[str]:

@@ -135,17 +135,17 @@ def find_copies(columns: list[Column]) -> Ints | None:
     The chance of a row is the product of its values' shares. A row whose chance is high, as in a
     table of a few categories, is expected to come again, and that is no copy.
     """
-    table = np.column_stack([column.values for column in columns])
+    table = np.array([column.values for column in columns]).T
     _, first, codes, sizes = np.unique(fingerprints(table), True, True, True)
     sample = first[:: 1 + len(first) // 1000]
     judged = np.concatenate([sample, first[sizes > 1]])
+    counted = np.sort(first)
     chances = np.full(len(judged), float(len(first)))
-    for column in np.nan_to_num(table, nan=np.inf).T:
-        ordered = np.sort(column[first])
+    for column in table.T:
+        ordered = np.sort(column[counted])
         values = column[judged]
-        chances *= (ordered.searchsorted(values, "right") - ordered.searchsorted(values)) / len(
-            first
-        )
+        n_equal = ordered.searchsorted(values, "right") - ordered.searchsorted(values)
+        chances *= n_equal / len(counted)
     if np.median(chances[: len(sample)]) > MAX_CHANCE:
         return None
     is_copied = (sizes > 1) & (sizes <= max(MAX_SHARE * len(table), 2))

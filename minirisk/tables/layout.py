@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minirisk.engine.arrays import Array, Bools, Floats, Ints, fingerprints, starts_of
+from minirisk.engine.arrays import Array, Bools, Floats, Ints, fingerprints, starts_a_run, starts_of
 from minirisk.tables.firms import filled_down
 from minirisk.tables.indicators import Indicator
 from minirisk.tables.labels import Labels
@@ -88,7 +88,8 @@ class Layout:
         return EncodedTable(np.ascontiguousarray(X.T), np.array(unfamiliar).T, bin_counts)
 
     def remember_rows(self, X: Floats) -> None:
-        self.seen = np.unique(_short_fingerprints(X))
+        ordered = np.sort(_short_fingerprints(X))
+        self.seen = ordered[starts_a_run(ordered)]
 
     def was_seen(self, X: Floats) -> Bools:
         """Which rows have exactly the values of a training row."""

@@ -65,10 +65,12 @@ def collect(source: str, rows: Iterator[Row], wanted: set[str]) -> Table:
     notes: list[str] = []
     data = _data_rows(source, chain(head[at + 1 :], rows), header, notes)
     data = _without_extra_headers(data, notes)
-    lines, parts = [], []
-    while chunk := list(islice(data, 500)):
-        lines += [line for line, _ in chunk]
-        parts.append(["\0".join(cells) for cells in zip(*(cells for _, cells in chunk))])
+    lines: list[int] = []
+    parts = []
+    while chunk := list(islice(data, 200)):
+        chunk_lines, chunk_rows = zip(*chunk)
+        lines += chunk_lines
+        parts.append(list(map("\0".join, zip(*chunk_rows))))
     if not lines:
         raise ValueError(f"{source} has no rows below its header")
     table = Table(source, {}, np.array(lines), notes=notes)
