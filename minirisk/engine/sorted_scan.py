@@ -49,38 +49,41 @@ class SortedScan:
         `chosen[i]` tries `features[:, i]`, or else every feature. `entries` are those of all the
         open nodes. Of equal cuts, one that sends missing values right wins; then the first tried.
         """
-        if features is None:
-            features = np.arange(len(self.codes.values))[:, None].repeat(len(chosen), axis=1)
         rivals: dict[int, list[Cuts]] = {RIGHT: [], LEFT: []}
         for some in blocks(len(chosen), 2 ** (62 - self.node_shift)):  # as many as keys can number
             own_entries = select(entries, chosen[some], len(nodes.trees))
-            for segments in self._sorted(own_entries, chosen[some], features[:, some]):
+            own_features = None if features is None else features[:, some]
+            for segments in self._sorted(own_entries, chosen[some], own_features):
                 for side, cuts in self._scan(segments, nodes):
                     rivals[side].append(cuts)
         return best_of(rivals[RIGHT] + rivals[LEFT], nodes)
 
-    def _sorted(self, entries: Entries, nodes: Ints, features: Ints) -> Iterator[Segments]:
-        """Make and sort the keys, for a few rows of `features` in each turn."""
-        n_entries = len(entries.rows)
-        per_turn = CELLS_PER_SCAN // (n_entries * len(self.amounts))
+    def _sorted(self, entries: Entries, nodes: Ints, features: Ints | None) -> Iterator[Segments]:
+        """Make and sort the keys, for a few of each node's features in each turn."""
+        values = self.codes.values
+        per_turn = CELLS_PER_SCAN // (len(entries.rows) * len(self.amounts))
         if self.codes.is_mostly_zero:
             per_turn = min(3 * per_turn, 2 ** (62 - self.node_shift) // len(nodes))
+        per_turn = min(per_turn, 1000)  # so that the running sums fit in 64 bits
         sizes = np.bincount(entries.nodes, minlength=len(nodes))
         tags = entries.nodes.astype(self._key_type(len(nodes))) << self.node_shift
         tags |= entries.kinds.astype(tags.dtype, copy=False)
-        for turn in blocks(len(features), per_turn):
-            cells = np.multiply(features[turn], self.codes.values.shape[1], dtype=int, order="C")
-            cells = cells.take(entries.nodes, axis=1)
-            cells += entries.rows
-            codes = self.codes.values.take(cells)
+        for turn in blocks(len(values if features is None else features), per_turn):
+            if features is None:
+                tried = np.arange(turn.start, turn.stop).repeat(len(nodes))
+                codes = values[turn].take(entries.rows, axis=1)
+            else:
+                tried = features[turn].astype(np.int64, order="C")
+                cells = (tried * values.shape[1]).take(entries.nodes, axis=1)
+                cells += entries.rows
+                codes = values.take(cells)
             if self.codes.is_mostly_zero:
                 keys, starts, segments = self._sort_nonzero(codes, tags, len(nodes))
             else:
                 keys, starts, segments = self._sort_all(codes, tags, sizes)
-            edges = np.append(starts, len(keys))
+            edges = np.concatenate((starts, [len(keys)]))
             place = segments % len(nodes)
-            tried = features[turn].take(segments)
-            yield Segments(keys, edges, tried, nodes.take(place), sizes.take(place))
+            yield Segments(keys, edges, tried.take(segments), nodes.take(place), sizes.take(place))
 
     def _key_type(self, n_nodes: int) -> type[np.integer]:
         return np.uint32 if (n_nodes << self.node_shift) < 2**32 else np.int64  # twice as fast
@@ -130,20 +133,16 @@ class SortedScan:
 
         for side in (RIGHT, LEFT) if has_missing.any() else (RIGHT,):
             stops = ends if side == RIGHT else present_ends  # where the right side ends
-            if side == RIGHT and nodes.min_leaf is None:
-                is_cut = is_useful
-            else:
-                min_leaf = 1 if nodes.min_leaf is None else nodes.min_leaf.take(segments.nodes)
-                first = np.maximum(stops - (segments.sizes - min_leaf), starts)
-                last = np.where(has_missing | (side == RIGHT), stops - min_leaf, -1)
+            is_cut = is_useful
+            if side == LEFT or nodes.min_leaf is not None or nodes.min_weight is not None:
+                first, last = _allowed_range(segments, stops, running[-1], nodes)
+                if side == LEFT:
+                    last[~has_missing] = -1
                 is_cut = _cuts_between(first, last, is_new, is_useful)
             cuts = is_cut.nonzero()[0]
             edges = cuts.searchsorted(segments.edges)
             right = running.take(stops, axis=1).repeat(edges[1:] - edges[:-1], axis=1)
             right -= running.take(cuts, axis=1)
-            if nodes.min_weight is not None:
-                heavy = _heavy_enough(right[-1], segments.nodes.repeat(np.diff(edges)), nodes)
-                cuts, right, edges = cuts[heavy], right.take(heavy, 1), heavy.searchsorted(edges)
 
             found, winners, score = best_cuts(nodes, right, edges, segments.nodes)
             left = nodes.totals.take(found, axis=1) - right.take(winners, axis=1)
@@ -170,6 +169,23 @@ def _could_be_best(is_new: Bools, labels: Array, starts: Ints) -> Bools:
     return is_useful
 
 
+def _allowed_range(
+    segments: Segments, stops: Ints, running_weight: Ints, nodes: Nodes
+) -> tuple[Ints, Ints]:
+    """Each segment's first and last cut that leave enough entries, or weight, on both sides."""
+    if nodes.min_weight is None:
+        least = 1 if nodes.min_leaf is None else nodes.min_leaf.take(segments.nodes)
+        first = stops - (segments.sizes - least)
+        last = stops - least
+    else:
+        least_right = nodes.min_weight.take(segments.nodes)
+        most_right = nodes.totals[-1].take(segments.nodes) - least_right
+        at_stop = running_weight.take(stops)
+        first = running_weight.searchsorted(at_stop - most_right)
+        last = running_weight.searchsorted(at_stop - least_right, side="right") - 1
+    return np.maximum(first, segments.edges[:-1]), last
+
+
 def _cuts_between(first: Ints, last: Ints, is_new: Bools, is_useful: Bools) -> Bools:
     """The useful cuts from each `first` to its `last`. Those two are always worth a try."""
     roomy = (first <= last).nonzero()[0]
@@ -179,10 +195,3 @@ def _cuts_between(first: Ints, last: Ints, is_new: Bools, is_useful: Bools) -> B
     for end in (first, last):
         is_cut[end] = is_new.take(end)
     return is_cut
-
-
-def _heavy_enough(weights: Ints, owners: Ints, nodes: Nodes) -> Ints:
-    """The cuts that leave enough weight on each side, given their weights on one side."""
-    assert nodes.min_weight is not None
-    lighter_side = np.minimum(weights, nodes.totals[-1].take(owners) - weights)
-    return (lighter_side >= nodes.min_weight.take(owners)).nonzero()[0]

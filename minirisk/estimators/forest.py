@@ -45,7 +45,7 @@ from minirisk.estimators.tree_settings import (
 from minirisk.metrics import kappa
 from minirisk.textbook.forest import kappa_weights, vote_shares, weighted_vote
 
-ROWS_PER_BATCH = 300_000  # rows x trees that grow together
+ROWS_PER_BATCH = 600_000  # rows x classes x trees that grow together
 CELLS_PER_BATCH = 3_000_000  # with a sampler, a batch has a table of its own
 LEAST_WEIGHT = 1e-30  # lets trees of weight 0 vote, equally, on a row that no other tree can
 
@@ -160,7 +160,7 @@ class RandomForestClassifier(TreeSettings, Classifier):
     def _grow_forest(self, X: Floats, y: Ints, weights: Floats) -> tuple[Trees, list[OutOfBag]]:
         """Trees grow in batches of a fixed size, each with its own seed, whatever `n_jobs` is."""
         criterion = class_criterion(self.criterion)
-        batch_size = ROWS_PER_BATCH // len(X)
+        batch_size = ROWS_PER_BATCH // (len(X) * len(self.classes_))
         if self.sampler is None:
             columns = Columns(X)
         else:
