@@ -17,9 +17,10 @@ from minirisk.textbook.logistic import logit, sigmoid
 CELLS_PER_BLOCK = 1_000_000  # draws x rows that are weighted at a time
 SIGNED = ("ks", "kappa")  # the other figures are shares, from 0 to 1
 
-# The three numbers of `variance_factor`. They were set by simulation; see docs/evaluation.md.
-NOISE_FACTOR = 2.2
-STABLE_FACTOR = 1.15
+# The numbers of `variance_factor`. They were set by simulation; see docs/evaluation.md.
+NOISE_FACTOR = 2.0
+PER_EXTRA_REPEAT = 0.1
+STABLE_FACTOR = 1.25
 HALFWAY_Z = 3.0
 
 
@@ -92,11 +93,12 @@ def summarise(
     }
     tested = np.unique(firm[np.concatenate([fold.rows for fold in predictions[baseline]])])
     n_rare = int(min(is_risky[tested].sum(), (~is_risky[tested]).sum()))
+    n_repeats = len(scorers[baseline].by_repeat)
     summaries = Summaries()
     for name, own in figures.items():
         other = figures[baseline]
-        factor = variance_factor(own["auc"])
-        paired = (factor + variance_factor(other["auc"])) / 2
+        factor = variance_factor(own["auc"], n_repeats)
+        paired = (factor + variance_factor(other["auc"], n_repeats)) / 2
         summaries[name] = Summary(
             {key: _estimate(own[key], factor, n_rare, key not in SIGNED) for key in own},
             {key: _estimate(own[key] - other[key], paired, n_rare, False) for key in own},
@@ -105,16 +107,18 @@ def summarise(
     return summaries
 
 
-def variance_factor(aucs: Floats) -> float:
+def variance_factor(aucs: Floats, n_repeats: int) -> float:
     """How much more a figure varies than the bootstrap shows. `aucs[0]` is the data's own AUC.
 
     The bootstrap redraws the test rows, but each of those rows also trained the other folds'
     models. If the models have only learnt noise, that about doubles the variance. The more
     standard errors z the AUC is above 0.5, the more stable they are, and the less it adds.
+    Repeats narrow the bootstrap, but do not average this part away, so they raise the factor.
     """
     z = ratio(max(aucs[0] - 0.5, 0), _spread(aucs), otherwise=np.inf)
     unstable = 1 / (1 + (z / HALFWAY_Z) ** 2) if z >= 0 else 1.0
-    return STABLE_FACTOR + (NOISE_FACTOR - STABLE_FACTOR) * unstable
+    on_noise = NOISE_FACTOR + PER_EXTRA_REPEAT * (min(n_repeats, 5) - 1)
+    return STABLE_FACTOR + (on_noise - STABLE_FACTOR) * unstable
 
 
 def t_quantile(freedom: int) -> float:

@@ -83,6 +83,7 @@ def test_psi_by_hand():
 
 def test_the_widening_of_an_interval():
     assert [t_quantile(n) for n in (1, 2, 5, 30)] == approx([12.71, 4.303, 2.571, 2.042], rel=0.015)
-    # The draws spread by 0.1. At z = 0 the factor is 2.2, and at z = 3 halfway down to 1.15.
-    assert variance_factor(np.array([0.5, 0.4, 0.6])) == approx(2.2)
-    assert variance_factor(np.array([0.8, 0.7, 0.9])) == approx(1.675)
+    # The draws spread by 0.1. At z = 0 the factor is 2 + 0.1 for each extra repeat.
+    assert variance_factor(np.array([0.5, 0.4, 0.6]), 3) == approx(2.2)
+    # At z = 3 it is halfway from 2 down to 1.25.
+    assert variance_factor(np.array([0.8, 0.7, 0.9]), 1) == approx(1.625)
