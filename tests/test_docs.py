@@ -6,8 +6,10 @@ A link such as [`name`](file.py) promises that the file defines that name.
 
 import ast
 import doctest
+import inspect
 import re
 from pathlib import Path
+from textwrap import indent
 
 import matplotlib
 import matplotlib.pyplot as plt
@@ -28,8 +30,8 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda p: p.relative_to(R
 def run_blocks(page):
     text, namespace = page.read_text(encoding="utf-8"), {"__name__": "__main__"}
     for block in FENCE.finditer(text):
-        indent, language, code = block.groups()
-        code, line = re.sub(f"(?m)^{indent}", "", code), text.count("\n", 0, block.start(3))
+        margin, language, code = block.groups()
+        code, line = re.sub(f"(?m)^{margin}", "", code), text.count("\n", 0, block.start(3))
         if language == "python":
             exec(compile("\n" * line + code, str(page), "exec"), namespace)
         elif language == "pycon":
@@ -117,5 +119,11 @@ def test_the_checks_catch_a_bad_page(tmp_path):
 def test_the_reference_names_every_public_name_and_option():
     api, commands = (prose(ROOT / "docs" / name) for name in ("api.md", "command-line.md"))
     assert [name for name in minirisk.__all__ if f"`{name}`" not in api] == ["__version__"]
-    options = set(re.findall(r'"(--\w+)"', (ROOT / "minirisk" / "cli.py").read_text("utf-8")))
+    options = set(re.findall(r'"(--[\w-]+)"', (ROOT / "minirisk" / "cli.py").read_text("utf-8")))
     assert [option for option in options if option not in commands] == ["--version"]
+
+
+def test_the_readme_quotes_the_textbook_exactly():
+    blocks = FENCE.findall((ROOT / "README.md").read_text(encoding="utf-8"))
+    (quote,) = [code for _, language, code in blocks if language == "py"]
+    assert indent(quote, "    ") in inspect.getsource(minirisk.textbook.boosting.fit)

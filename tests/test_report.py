@@ -130,6 +130,8 @@ def test_a_benchmark_keeps_its_own_auc(table_of):
     )
     raw = [roc_auc_score(columns["y"][test], -columns["down"][test]) for _, test in results.folds]
     assert results.summaries["down"].metrics["auc"].value == approx(np.mean(raw))
+    said = " ".join(risk.describe_results(results).split())
+    assert f"Its AUC is {np.mean(raw):.3f}" in said and "Benchmark: sector catches" in said
     assert "sector" in results.summaries and not {"down", "sector"} & set(results.importances)
 
 

@@ -1,7 +1,7 @@
 """Saved models: released ones still open, and damaged ones are refused with the cause.
 
-The files in `saved/version1` were written by the first release, and `saved/outputs.json` holds what
-they predicted then. Never rewrite them: a new format version adds a folder of its own.
+The files in each folder of `saved` were written in that format version, and `saved/outputs.json`
+holds what they predicted then. Never rewrite them: a new version adds a folder of its own.
 """
 
 import json

@@ -12,14 +12,15 @@ import numpy as np
 from minirisk.engine.arrays import Bools, Floats, Ints, interleave, keep_freed_memory
 from minirisk.engine.bins import Bins
 from minirisk.engine.candidates import first_that_varies
-from minirisk.engine.columns import Codes
+from minirisk.engine.columns import Codes, Columns
 from minirisk.engine.criteria import ClassCriterion, Criterion
 from minirisk.engine.cuts import TIE, Cuts, Nodes, best_of
-from minirisk.engine.growth import Growth, missing_goes_left
+from minirisk.engine.growth import Growth, link, missing_goes_left
 from minirisk.engine.histogram import Histograms
 from minirisk.engine.partition import Partition, select
 from minirisk.engine.sample import Sample
 from minirisk.engine.sorted_scan import SortedScan
+from minirisk.engine.trees import Trees
 
 
 class Rules(NamedTuple):
@@ -33,6 +34,12 @@ class Rules(NamedTuple):
     min_impurity_decrease: float = 0.0  # or at least this much per unit of its tree's weight
     draw_features: Callable[[Ints], Ints] | None = None  # the nodes' trees -> (features, nodes)
     n_candidates: int = 0  # try this many of those; if all are constant, the next one that is not
+
+
+def grow(columns: Columns, sample: Sample, criterion: Criterion, rules: Rules) -> Trees:
+    """Grow all of a sample's trees. Nodes are numbered level by level, roots first."""
+    growth = Grower(columns.codes, sample, criterion, rules).grow()
+    return link([growth], criterion, lambda _, questions: columns.thresholds(questions))
 
 
 class Grower:

@@ -76,7 +76,7 @@ class Round(NamedTuple):
 def _rounds(task: Boosting) -> Iterator[Round]:
     lockstep = Lockstep([task])
     for margin, (g, h), growth, new_margin in lockstep.rounds():
-        (trees,) = lockstep.link([growth])
+        (trees,) = lockstep.stack.trees([growth])
         yield Round(task.y, task.weights, margin, g, h, trees, new_margin, task.loss)
 
 

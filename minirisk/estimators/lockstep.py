@@ -1,26 +1,26 @@
 """The rounds of boosting, for many boosters at once. A single booster is a lockstep of one.
 
-The boosters' tables are stacked one under another, and each round grows all their trees with the
-same NumPy calls. Each booster keeps its own bins, units and random draws, so that it comes out the
-same in any company. Arrays are (outputs, rows), and a booster has a tree for each output.
+Each round grows all the boosters' trees with the same NumPy calls. Each booster keeps its own
+random draws, so that it comes out the same alone or with others. Arrays are (outputs, rows), with
+the rows of all the boosters end to end.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
-from minirisk.engine.arrays import Bools, Floats, Ints, starts_of
-from minirisk.engine.bins import Bins
+from minirisk.engine.arrays import Bools, Floats, Ints
 from minirisk.engine.candidates import shuffled_features
 from minirisk.engine.columns import Columns
 from minirisk.engine.criteria import SecondOrder
-from minirisk.engine.grower import Grower, Rules
-from minirisk.engine.growth import Growth, link
-from minirisk.engine.sample import Entries, Sample, in_whole_units, unit_for
+from minirisk.engine.grower import Rules
+from minirisk.engine.growth import Growth
+from minirisk.engine.stack import Stack
 from minirisk.engine.trees import Trees
 from minirisk.estimators.losses import LogisticLoss, Loss, SoftmaxLoss, SquaredLoss
 from minirisk.textbook.boosting import boosting_step
@@ -57,7 +57,7 @@ class Boosting:
     def run_together(tasks: Sequence["Boosting"]) -> None:
         for team in _teams(tasks):
             lockstep = Lockstep(team)
-            trees = lockstep.link([step.growth for step in lockstep.rounds()])
+            trees = lockstep.stack.trees([step.growth for step in lockstep.rounds()])
             for task, own_trees in zip(team, trees):
                 task.trees = own_trees
 
@@ -73,7 +73,7 @@ def _teams(tasks: Sequence[Boosting]) -> Iterator[list[Boosting]]:
     for similar in alike.values():
         similar.sort(key=lambda task: task.columns.n_codes.sum())
         size = max(len(t.y) * (t.columns.n_rows + t.columns.n_codes.sum()) for t in similar)
-        n_teams = min(-(-len(similar) * size // SIZE_PER_LOCKSTEP), len(similar))
+        n_teams = min(ceil(len(similar) * size / SIZE_PER_LOCKSTEP), len(similar))
         for members in np.array_split(np.arange(len(similar)), n_teams):
             yield [similar[member] for member in members]
 
@@ -91,24 +91,15 @@ class Lockstep:
     def __init__(self, team: Sequence[Boosting]) -> None:
         self.team = team
         self.settings = team[0].settings
-        self.criterion = SecondOrder(self.settings.reg_lambda, self.settings.reg_alpha)
-        self.n_outputs = len(team[0].y)
-        self.n_rows = np.array([task.columns.n_rows for task in team])
-        self.starts = starts_of(self.n_rows)
-        tables = [task.columns for task in team]
-        self.table = Bins(tables) if tables[0].is_binned else tables[0].codes
-        # Each (output, row) is an entry with a kind of its own. Trees go booster by booster.
-        booster = np.arange(len(team)).repeat(self.n_rows)
-        trees = booster * self.n_outputs + np.arange(self.n_outputs)[:, None]
-        rows = np.tile(np.arange(len(booster)), self.n_outputs)
-        self.entries = Entries(rows, trees.ravel(), np.arange(len(rows)))
+        criterion = SecondOrder(self.settings.reg_lambda, self.settings.reg_alpha)
+        self.stack = Stack([task.columns for task in team], len(team[0].y), criterion)
 
     def rounds(self) -> Iterator[Step]:
         """`textbook.boosting.fit`, one round at a time."""
-        team = self.team
+        team, stack = self.team, self.stack
         y = np.concatenate([task.y for task in team], axis=1)
         weights = np.concatenate([task.weights for task in team])
-        margin = np.hstack([task.first_margin for task in team]).repeat(self.n_rows, axis=1)
+        margin = np.hstack([task.first_margin for task in team]).repeat(stack.n_rows, axis=1)
         for _ in range(self.settings.n_rounds):
             # 1. Replace each row's loss by a parabola.
             statistics = np.empty((2, *margin.shape))
@@ -116,58 +107,24 @@ class Lockstep:
             np.maximum(statistics[1], MIN_HESSIAN, out=statistics[1])
             statistics *= weights
             # 2. Group the rows into leaves.
-            grower = Grower(self.table, self._sample(statistics), self.criterion, self._rules())
-            growth = grower.grow()
-            if isinstance(self.table, Bins):
-                leaves = grower.partition.entries.nodes.reshape(margin.shape)
-            else:
-                trees = link([growth], self.criterion, self._thresholds)
-                leaves = trees.router.leaves(team[0].columns.X)
+            growth, leaves = stack.grow(statistics, self._drawn_rows(), self._rules())
             # 3. Move each row a part of the way to the bottom of its leaf's parabola.
-            output = self.criterion.leaf(growth.sums).take(leaves)
+            output = stack.criterion.leaf(growth.sums).take(leaves)
             new_margin = boosting_step(margin, output, self.settings.learning_rate)
             yield Step(margin, statistics, growth, new_margin)
             margin = new_margin
 
-    def link(self, growths: Sequence[Growth]) -> list[Trees]:
-        """Each booster's trees from these rounds, with each tree's nodes side by side."""
-        trees = link(growths, self.criterion, self._thresholds)
-        round_number, in_round = np.divmod(trees.tree, len(self.team) * self.n_outputs)
-        booster, output = np.divmod(in_round, self.n_outputs)
-        trees.tree = round_number * self.n_outputs + output
-        order = np.lexsort((trees.tree, booster))
-        ends = np.bincount(booster).cumsum()
-        return [trees.subset(nodes) for nodes in np.split(order, ends[:-1])]
-
-    def _thresholds(self, trees: Ints, questions: Ints) -> Floats:
-        thresholds = np.empty(len(trees))
-        boosters = trees // self.n_outputs
-        for booster, task in enumerate(self.team):
-            own = (boosters == booster).nonzero()[0]
-            thresholds[own] = task.columns.thresholds(questions.take(own, axis=1))
-        return thresholds
-
-    def _sample(self, statistics: Floats) -> Sample:
-        largest_sums = np.add.reduceat(np.abs(statistics), self.starts, axis=2)
-        if not np.isfinite(largest_sums.sum()):
-            raise ValueError("the loss gave a gradient or hessian that is NaN or inf")
-        unit = unit_for(largest_sums)  # (2, outputs, boosters)
-        amounts = in_whole_units(statistics, unit.repeat(self.n_rows, axis=2))
-        is_drawn = None
-        if self.settings.subsample < 1:
-            is_drawn = np.concatenate([self._draw_rows(task) for task in self.team])
-            amounts *= is_drawn
-            is_drawn = is_drawn.take(self.entries.rows)
-        totals = np.add.reduceat(amounts, self.starts, axis=2).astype(np.int64)
-        unit = unit.swapaxes(1, 2).reshape(2, -1)  # now (2, trees)
-        totals = totals.swapaxes(1, 2).reshape(2, -1)
-        return Sample(self.entries, amounts.reshape(2, -1), unit, totals, is_drawn=is_drawn)
-
-    def _draw_rows(self, task: Boosting) -> Bools:
-        is_drawn: Bools = task.rng.random(len(task.weights)) < self.settings.subsample
-        if not np.count_nonzero(is_drawn):
-            is_drawn[task.rng.integers(len(is_drawn))] = True
-        return is_drawn
+    def _drawn_rows(self) -> Bools | None:
+        """Which rows this round's trees are grown on; None for all. Each booster draws some."""
+        if self.settings.subsample == 1:
+            return None
+        parts = []
+        for task in self.team:
+            is_drawn: Bools = task.rng.random(len(task.weights)) < self.settings.subsample
+            if not np.count_nonzero(is_drawn):
+                is_drawn[task.rng.integers(len(is_drawn))] = True
+            parts.append(is_drawn)
+        return np.concatenate(parts)
 
     def _rules(self) -> Rules:
         """Each booster draws this round's features. Its nodes then draw from among those."""
@@ -182,7 +139,7 @@ class Lockstep:
         return settings.rules._replace(draw_features=draw, n_candidates=per_node)
 
     def _draw_features(self, features: list[Ints], per_node: int, trees: Ints) -> Ints:
-        n_nodes = np.bincount(trees // self.n_outputs).tolist()
+        n_nodes = np.bincount(trees // self.stack.n_outputs).tolist()
         drawn = [
             shuffled_features(task.rng, own, n)[:per_node]
             for task, own, n in zip(self.team, features, n_nodes)

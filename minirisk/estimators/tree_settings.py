@@ -11,8 +11,7 @@ from minirisk.engine.arrays import Array, Floats, Ints
 from minirisk.engine.candidates import shuffled_features
 from minirisk.engine.columns import Columns
 from minirisk.engine.criteria import Criterion, Entropy, Gini, OwnCriterion, SplitCriterion
-from minirisk.engine.grower import Grower, Rules
-from minirisk.engine.growth import link
+from minirisk.engine.grower import Rules, grow
 from minirisk.engine.pruning import prune
 from minirisk.engine.sample import Sample
 from minirisk.engine.trees import Trees
@@ -73,8 +72,7 @@ class TreeSettings(Estimator):
             n_candidates=n_candidates,
         )
         alpha = check_number("ccp_alpha", self.ccp_alpha)
-        growth = Grower(columns.codes, sample, criterion, rules).grow()
-        trees = link([growth], criterion, lambda _, questions: columns.thresholds(questions))
+        trees = grow(columns, sample, criterion, rules)
         return prune(trees, alpha) if alpha else trees
 
 

@@ -108,6 +108,14 @@ def headline(results: Results) -> list[str]:
             f"Baseline: {baseline} catches {count(other_caught)}, with {count(other_alarms)} false "
             f"alarms. In AUC, the model is {verdict} ({gap.value:+z.3f})."
         )
+    for column in results.study.benchmarks:
+        name = f"{column} (benchmark)" if f"{column} (benchmark)" in results.summaries else column
+        (_, other_alarms), (_, other_caught) = results.matrix(name)
+        other_auc = results.summaries[name].metrics["auc"]
+        said.append(
+            f"Benchmark: {column} catches {count(other_caught)}, with {count(other_alarms)} false "
+            f"alarms. Its AUC is {other_auc.value:.3f} ({interval(other_auc)})."
+        )
     said.append(
         f"Accuracy: it is right about {(calm + caught) / n_rows:.1%} of the {unit}. Warning nobody "
         f"would be right about {n_safe / n_rows:.1%}, and would catch none."

@@ -90,11 +90,12 @@ def test_leaving_out_the_commonest_bins_changes_nothing(seed):
     assert np.array_equal(hist, exact)
 
 
-def test_cross_validation_equals_a_loop_over_the_folds():
+@pytest.mark.parametrize("recipe", ["boost", "rb-boost", "blend"])
+def test_cross_validation_equals_a_loop_over_the_folds(recipe):
     X, y = mr.datasets.load_german_credit()
-    X, y = X[:200], y[:200]
-    model = mr.BoostedTreesClassifier(n_estimators=10, subsample=0.8, random_state=0)
-    folds = mr.evaluation.stratified_folds(y, 4, random_state=0)
+    X, y = X[:80, :8], y[:80]
+    model = mr.EarlyWarningModel(recipe, random_state=0)
+    folds = mr.evaluation.stratified_folds(y, 3, random_state=0)
     result = mr.evaluation.cross_validate({"boost": model}, X, y, folds)
     for (train, test), fold in zip(folds, result["boost"], strict=True):
         expected = clone(model).fit(X[train], y[train]).predict_proba(X[test])[:, 1]
