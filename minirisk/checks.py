@@ -199,6 +199,8 @@ def check_weights(sample_weight: Any, n_rows: int, name: str = "sample_weight") 
         raise ValueError(f"{name} is negative at row {weights.argmin()}")
     if not weights.any():
         raise ValueError(f"{name} is zero for every row")
+    if not 1e-100 <= weights.max() <= 1e100:  # a split's score squares the weights
+        raise ValueError(f"the largest {name} is {weights.max():g}; rescale them to be nearer to 1")
     return weights
 
 

@@ -249,6 +249,16 @@ def test_the_default_page_is_whole_small_and_offline(tmp_path, monkeypatch, caps
     assert not re.search(r"https?://(?!www\.w3\.org/)|@import|fetch\(", html)
 
 
+def test_a_page_is_written_from_python(tmp_path):
+    labels = ["late" if risky else "paid" for risky in Y]
+    path = explore.write_page(
+        tmp_path / "six.html", X, labels, names=["loans", "debt"], pos_label="late"
+    )
+    page = Page(path.read_text(encoding="utf-8"))
+    assert page.values("id") == list(SECTIONS)
+    assert "“loans ≤ 1.5?” gains most: 1.33" in page.words  # 3 + 5/3 - 20/6
+
+
 @pytest.mark.parametrize(
     "names", [['</p><b x="', "$a_$ & '%41"], ["资产负债率", "<script>alert(1)</script> #1.23456"]]
 )

@@ -149,3 +149,11 @@ def test_metrics_of_scores():
 
 def test_imbalance_rate():
     assert mr.metrics.imbalance_rate([0] * 20 + [1] * 5) == approx(0.75)  # (20 - 5) / 20
+
+
+def test_g_mean_from_labels():
+    actual, predicted = list("aaaabb"), list("aaabba")
+    assert mr.metrics.g_mean_score(actual, predicted) == approx(0.375**0.5)  # 3/4 · 1/2
+    weights = [1, 1, 1, 3, 4, 1]
+    found = mr.metrics.g_mean_score(actual, predicted, sample_weight=weights)
+    assert found == approx(0.4**0.5)  # 3/6 · 4/5

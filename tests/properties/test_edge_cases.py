@@ -377,3 +377,9 @@ def test_grey_corner_cases():
 def test_a_repr_shows_what_was_changed():
     forest = mr.RandomForestClassifier(10, sampler=mr.SMOTE(k_neighbors=3))
     assert repr(forest) == "RandomForestClassifier(n_estimators=10, sampler=SMOTE(k_neighbors=3))"
+
+
+@pytest.mark.parametrize("size", [1e-200, 1e200])
+def test_weights_whose_squares_do_not_fit_in_a_float_are_refused(size):
+    with pytest.raises(ValueError, match="largest sample_weight .* rescale"):
+        mr.DecisionTreeClassifier().fit([[1], [2]], [0, 1], sample_weight=[size, size])
