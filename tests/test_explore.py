@@ -388,7 +388,7 @@ def test_mistakes_get_plain_errors(firms):
         "'same' cannot be drawn: .*constant": lambda: run_command(
             *given, "--columns", "same", "Cash"
         ),
-        "'sector'": lambda: run_command(*given, "--columns", "sector", "Cash"),
+        "'sector' holds text": lambda: run_command(*given, "--columns", "sector", "Cash"),
         "topic must be one of cart": lambda: explore.section("svm"),
         "both X and y": lambda: explore.section("cart", X),
         "seed must be": lambda: explore.section("cart", seed=-1),

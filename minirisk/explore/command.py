@@ -7,6 +7,7 @@ from minirisk import risk
 from minirisk.explore.data import Data, from_study, simulated
 from minirisk.explore.page import whole_page
 from minirisk.output.files import check_writable, write_whole
+from minirisk.tables.columns import is_numeric
 
 TABLE_OPTIONS = ("target", "columns", "positive", "encoding", "decimal", "sheet")
 
@@ -53,6 +54,9 @@ def _read(args: argparse.Namespace) -> Data:
     columns = [table.require(name) for name in args.columns or ()]
     if table.find(args.target) in columns:
         raise ValueError(f"{args.target!r} is the target, so it cannot be one of --columns")
+    for name in columns:
+        if not is_numeric(table, name):
+            raise ValueError(f"{name!r} holds text or codes; --columns needs columns of numbers")
     study = risk.prepare(table, args.target, positive=args.positive, numeric=columns)
     notes = list(table.notes)
     n_unlabelled = len(table.lines) - len(study.y)
