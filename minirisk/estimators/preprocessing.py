@@ -108,7 +108,8 @@ class RankScaler(Transformer):
             values, ranks = mid_ranks(present if len(present) else np.zeros(1))
             if len(values) > len(grid):  # keep the value on each side of every grid point
                 around = np.add.outer(ranks.searchsorted(grid), [-1, 0])
-                kept = np.unique(np.clip(around, 0, len(ranks) - 1))
+                kept = np.zeros(len(ranks), dtype=bool)
+                kept[np.clip(around, 0, len(ranks) - 1)] = True
                 values, ranks = values[kept], ranks[kept]
             if self.output_distribution == "normal":
                 ranks = np.array(list(map(NormalDist().inv_cdf, ranks.tolist())))
