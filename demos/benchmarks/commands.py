@@ -16,7 +16,9 @@ TRAINED = ("german", "hmeq", "polish", "lending")  # the files that pandas reads
 LAUNCHER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+done = subprocess.run([sys.executable, *sys.argv[1:]], capture_output=True, text=True)
+if done.returncode:
+    sys.exit(done.stderr)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
 """
 
