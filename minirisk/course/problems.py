@@ -13,6 +13,7 @@ from minirisk.textbook import boosting, cart, forest, grey, logistic, metrics, p
 
 FIRMS = "ABCDEFGH"
 CLASSES = ("safe", "risky")
+RATIOS = ("debt", "cash")
 
 
 class Part(NamedTuple):
@@ -55,17 +56,9 @@ def firm_table(columns: dict[str, Iterable[object]]) -> Html:
 def best_split(rng: Generator) -> Problem | None:
     X = np.column_stack([rng.permutation(_three_values(rng).repeat(2)) for _ in range(2)])
     y = rng.permutation([0, 0, 0, 1, 1, int(rng.integers(2))])
-    statistics, names = cart.class_statistics(y), ("debt", "cash")
+    statistics = cart.class_statistics(y)
     total = statistics.sum(axis=1)
-    rows, gains = [], []
-    for column, name in enumerate(names):
-        values = np.unique(X[:, column])
-        for threshold in cart.midpoint(values[:-1], values[1:]):
-            left = statistics[:, X[:, column] <= threshold].sum(axis=1)
-            scores = [number(cart.gini_score(side)) for side in (left, total - left)]
-            gains.append(exact(cart.gain(cart.gini_score, left, total - left)))
-            sides = [numbers(left), numbers(total - left)]
-            rows.append([f"{name} ≤ {threshold:g}", *sides, " + ".join(scores), str(gains[-1])])
+    rows, gains = _every_split(X, statistics)
     if gains.count(max(gains)) > 1:
         return None
     best = cart.best_split(X, statistics, cart.gini_score, [0, 1])
@@ -90,10 +83,26 @@ def best_split(rng: Generator) -> Problem | None:
             Part(
                 "Work out the gain of all four splits. Which is best, and what does it gain?",
                 table(["split", "left (safe, risky)", "right", "scores", "gain"], rows),
-                f"{names[best.feature]} ≤ {best.threshold:g}, gain {number(best.gain)}",
+                f"{RATIOS[best.feature]} ≤ {best.threshold:g}, gain {number(best.gain)}",
             ),
         ],
     )
+
+
+def _every_split(X: np.ndarray, statistics: np.ndarray) -> tuple[list[list[str]], list[Fraction]]:
+    """A row of working for each split, and each split's gain."""
+    rows, gains = [], []
+    for name, column in zip(RATIOS, X.T):
+        values = np.unique(column)
+        for threshold in cart.midpoint(values[:-1], values[1:]):
+            left = statistics[:, column <= threshold].sum(axis=1)
+            right = statistics[:, column > threshold].sum(axis=1)
+            scores = f"{number(cart.gini_score(left))} + {number(cart.gini_score(right))}"
+            gain = exact(cart.gain(cart.gini_score, left, right))
+            question = f"{name} ≤ {threshold:g}"
+            rows.append([question, numbers(left), numbers(right), scores, str(gain)])
+            gains.append(gain)
+    return rows, gains
 
 
 def _three_values(rng: Generator) -> np.ndarray:
@@ -107,26 +116,21 @@ KAPPAS = [Fraction(text) for text in ("1/5", "1/3", "1/2", "3/5", "2/3", "3/4", 
 def kappa_and_vote(rng: Generator) -> Problem | None:
     n = int(rng.choice([10, 12, 20]))
     matrix = rng.multinomial(n - 4, [0.6, 0.1, 0.1, 0.2]).reshape(2, 2) + [[2, 1], [0, 1]]
-    actual, predicted = matrix.sum(axis=1), matrix.sum(axis=0)
-    if exact(metrics.kappa(matrix)) not in KAPPAS or actual[1] >= actual[0]:
+    n_safe, n_risky = matrix.sum(axis=1)
+    if exact(metrics.kappa(matrix)) not in KAPPAS or n_risky >= n_safe:
         return None
-    kappas = np.array([metrics.kappa(matrix), *map(float, rng.permutation(np.array(KAPPAS))[:2])])
+    other_kappas = rng.permutation(np.array(KAPPAS))[:2].astype(float)
+    kappas = np.append(metrics.kappa(matrix), other_kappas)
     if len(set(map(exact, kappas))) < 3:
         return None
     weights = forest.kappa_weights(kappas)
     # The best tree stands alone against the other two, so that the weights matter.
-    for_risky = (np.arange(3) == kappas.argmax()) == rng.integers(2)
-    support = forest.weighted_vote(np.array([~for_risky, for_risky])[:, :, None], weights)[:, 0]
+    is_best = np.arange(3) == kappas.argmax()
+    for_risky = is_best if rng.integers(2) else ~is_best
+    on_one_row = np.array([~for_risky, for_risky])[:, :, None]  # (classes, trees, rows)
+    support = forest.weighted_vote(on_one_row, weights)[:, 0]
     if np.isclose(*support):
         return None
-    logs = [f"ln {factor(np.exp(weight))}" for weight in weights]
-    sums = [
-        f"{name}: {' + '.join(log for log, vote in zip(logs, for_risky) if vote == c)}"
-        + (f" = ln {factor(np.exp(support[c]))}" if (for_risky == c).sum() > 1 else "")
-        for c, name in enumerate(CLASSES)
-    ]
-    accuracy, chance = number(metrics.accuracy(matrix)), number(metrics.chance_agreement(matrix))
-    products = " + ".join(f"{a}·{p}" for a, p in zip(actual, predicted))
     votes = [CLASSES[int(vote)] for vote in for_risky]
     return Problem(
         "Kappa and the weighted vote",
@@ -144,34 +148,53 @@ def kappa_and_vote(rng: Generator) -> Problem | None:
             table(["tree", 1, 2, 3], [["kappa", "?", *map(number, kappas[1:])], ["vote", *votes]]),
         ],
         [
-            Part(
-                "What is tree 1's kappa?",
-                f"ACC = ({matrix[0, 0]} + {matrix[1, 1]}) / {n} = {accuracy}, and pₑ = "
-                f"({products}) / {n}² = {chance}. So κ = ({accuracy} − {chance}) / (1 − {chance}).",
-                number(kappas[0]),
-            ),
+            Part("What is tree 1's kappa?", _kappa_working(matrix), number(kappas[0])),
             Part(
                 "Write each tree's weight as the logarithm of a number.",
                 "; ".join(f"{factor(1 + k)} / {factor(1 - k)}" for k in kappas),
-                ", ".join(logs),
+                ", ".join(map(_as_logarithm, weights)),
             ),
             Part(
                 "Which class wins the weighted vote? Use ln a + ln b = ln(a·b).",
-                "; ".join(sums),
+                f"safe: {_summed(weights[~for_risky])}; risky: {_summed(weights[for_risky])}",
                 CLASSES[support.argmax()],
             ),
         ],
     )
 
 
+def _kappa_working(matrix: np.ndarray) -> str:
+    n = matrix.sum()
+    accuracy = number(metrics.accuracy(matrix))
+    chance = number(metrics.chance_agreement(matrix))
+    totals = zip(matrix.sum(axis=1), matrix.sum(axis=0))
+    products = " + ".join(f"{actual}·{predicted}" for actual, predicted in totals)
+    return (
+        f"ACC = ({matrix[0, 0]} + {matrix[1, 1]}) / {n} = {accuracy}, and pₑ = "
+        f"({products}) / {n}² = {chance}. So κ = ({accuracy} − {chance}) / (1 − {chance})."
+    )
+
+
+def _as_logarithm(weight: float) -> str:
+    return f"ln {factor(np.exp(weight))}"
+
+
+def _summed(weights: np.ndarray) -> str:
+    """Such as "ln 2 + ln 3 = ln 6". A single weight stands alone."""
+    terms = " + ".join(map(_as_logarithm, weights))
+    return terms if len(weights) == 1 else f"{terms} = {_as_logarithm(weights.sum())}"
+
+
 def boosting_round(rng: Generator) -> Problem | None:
-    debt, y = np.sort(rng.choice(np.arange(1, 13), 8, replace=False)), rng.integers(2, size=8)
-    reg_lambda, rate = rng.choice([0.5, 1, 1.5, 2]), rng.choice([0.25, 0.5])
+    debt = np.sort(rng.choice(np.arange(1, 13), 8, replace=False))
+    y = rng.integers(2, size=8)
+    reg_lambda = rng.choice([0.5, 1, 1.5, 2])
+    rate = rng.choice([0.25, 0.5])
     n_left = rng.choice([2, 4, 6])
     threshold = float(cart.midpoint(debt[n_left - 1], debt[n_left]))
     # With just the question's two answers for a column, the textbook has to take that split.
     X = (debt > threshold).astype(float).reshape(8, 1)
-    model = boosting.fit(X, y, 1, rate, 1, reg_lambda)
+    model = boosting.fit(X, y, n_rounds=1, learning_rate=rate, max_depth=1, reg_lambda=reg_lambda)
     root = model.trees[0]
     if not (root.split and root.left and root.right) or exact(root.split.gain).denominator > 60:
         return None

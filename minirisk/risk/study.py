@@ -83,10 +83,7 @@ def prepare(
         raise ValueError("--horizon needs --group and --time, to find each firm's later label")
     if target in (group, time, id, *benchmarks):
         raise ValueError(f"{target!r} is the target, and cannot have a second role")
-    left_out = dict.fromkeys(_require_all(table, drop), "named by --drop")
-    left_out |= dict.fromkeys(benchmarks, "it is a benchmark")
-    roles = {id: "id", group: "firm", time: "period"}
-    left_out |= {name: f"it is the {role}" for name, role in roles.items() if name}
+    left_out = _left_out_by_options(_require_all(table, drop), benchmarks, id, group, time)
 
     # 1. Choose the rows.
     labels = learn_labels(table, target, positive)
@@ -96,13 +93,7 @@ def prepare(
     layout.group_written_once = bool(group and filled_down(table, group))
     whole = layout.settle(table) if layout.group_written_once else table
     sample = choose_rows(whole, layout)
-    if horizon and not sample.y.any():
-        raise ValueError(
-            f"no firm that is sound in one period is risky {horizon} period(s) later, so there is "
-            "nothing to forecast. If a firm's label never changes, leave out --horizon"
-        )
-    if len(np.unique(sample.y)) < 2:
-        raise ValueError(f"{len(sample.y)} rows can be used, and they do not hold both classes")
+    _check_both_classes(sample.y, horizon)
     layout.period_length = sample.periods.length if sample.periods else None
     notes = table.notes + sample.notes
     left_out |= sample.left_out
@@ -128,30 +119,27 @@ def prepare(
     copies = find_copies(features)
     if copies is not None:
         layout.remember_rows(X)
-        n_copies = len(copies) - int(copies.max()) - 1
-        if n_copies:
-            groups = copies if groups is None else joined(groups, copies)
-            notes.append(f"Rows that are copies of another row, and share its fold: {n_copies:,}.")
+        groups = _with_copies(sample.firms, copies, notes)
 
     return Study(
-        table.source,
-        target,
-        " or ".join(labels.risky),
-        ", ".join(labels.safe),
-        layout.group,
-        time,
-        horizon,
-        X,
-        sample.y,
-        layout,
-        sample.firms,
-        groups,
-        sample.periods.values if sample.periods else None,
-        sample.periods.describe() if sample.periods else "",
-        row_names(sample.table, layout, sample.rows),
-        {name: _read_benchmark(sample.table, name, kinds.get(name)) for name in benchmarks},
-        left_out,
-        notes,
+        source=table.source,
+        target=target,
+        risky=" or ".join(labels.risky),
+        safe=", ".join(labels.safe),
+        group=layout.group,
+        time=time,
+        horizon=horizon,
+        X=X,
+        y=sample.y,
+        layout=layout,
+        firms=sample.firms,
+        groups=groups,
+        periods=sample.periods.values if sample.periods else None,
+        period_length=sample.periods.describe() if sample.periods else "",
+        row_names=row_names(sample.table, layout, sample.rows),
+        benchmarks={name: _read_benchmark(sample.table, name, kinds) for name in benchmarks},
+        left_out=left_out,
+        notes=notes,
     )
 
 
@@ -176,6 +164,35 @@ def _given_kinds(table: Table, categorical: Names, numeric: Names) -> dict[str, 
         if kinds.setdefault(name, "numbers") != "numbers":
             raise ValueError(f"{name!r} is named by both --numeric and --categorical")
     return kinds
+
+
+def _left_out_by_options(
+    drop: list[str], benchmarks: list[str], id: str | None, group: str | None, time: str | None
+) -> dict[str, str]:
+    """The columns that the user has given another role, each with the reason."""
+    left_out = dict.fromkeys(drop, "named by --drop")
+    left_out |= dict.fromkeys(benchmarks, "it is a benchmark")
+    roles = {id: "id", group: "firm", time: "period"}
+    return left_out | {name: f"it is the {role}" for name, role in roles.items() if name}
+
+
+def _check_both_classes(y: Ints, horizon: int) -> None:
+    if horizon and not y.any():
+        raise ValueError(
+            f"no firm that is sound in one period is risky {horizon} period(s) later, so there is "
+            "nothing to forecast. If a firm's label never changes, leave out --horizon"
+        )
+    if len(np.unique(y)) < 2:
+        raise ValueError(f"{len(y)} rows can be used, and they do not hold both classes")
+
+
+def _with_copies(firms: Ints | None, copies: Ints, notes: list[str]) -> Ints | None:
+    """Groups that keep firms whole and copies together. Any copies are counted in `notes`."""
+    n_copies = len(copies) - int(copies.max()) - 1
+    if not n_copies:
+        return firms
+    notes.append(f"Rows that are copies of another row, and share its fold: {n_copies:,}.")
+    return copies if firms is None else joined(firms, copies)
 
 
 def _with_found_firms(
@@ -270,8 +287,8 @@ def _notes_on(feature: Column, time: str | None) -> Iterator[str]:
         yield f"{name!r} is read as text, and only its {MAX_CATEGORIES} commonest values are used."
 
 
-def _read_benchmark(table: Table, name: str, kind: Kind | None) -> Floats:
-    column = read_column(table, name, kind)
+def _read_benchmark(table: Table, name: str, kinds: dict[str, Kind]) -> Floats:
+    column = read_column(table, name, kinds.get(name))
     reason = why_useless(column)
     if reason:
         raise ValueError(f"{name!r} cannot be a benchmark: {reason}")
