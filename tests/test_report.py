@@ -93,6 +93,13 @@ def test_a_column_that_gives_the_label_away(table_of, leak, said):
     assert found[0].startswith(said) if said else found == []
 
 
+def test_counts_that_are_means_over_repeats_say_so(table_of):
+    study = risk.prepare(table_of(**effects(0, 200)), "y")
+    once, twice = (risk.train(study, **QUICK | {"repeats": n}) for n in (1, 2))
+    assert "means over" not in headline(once)[0]
+    assert headline(twice)[0].endswith("others. Counts are means over 2 repeats.")
+
+
 def test_the_headline_the_files_and_the_report_agree(table_of, tmp_path):
     results = risk.train(risk.prepare(table_of(**effects(0, 400)), "y"), **QUICK)
     rows = written(results, tmp_path, "held_out.csv")

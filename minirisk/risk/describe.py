@@ -92,9 +92,10 @@ def headline(results: Results) -> list[str]:
     n_rows = n_risky + n_safe
     share_caught = caught / n_risky
     auc = results.summaries[kept].metrics["auc"]
+    averaged = f" Counts are means over {results.repeats} repeats." if results.repeats > 1 else ""
     said = [
         f"Of {n_risky:,.0f} risky {unit}, the model catches {count(caught)} ({share_caught:.0%}), "
-        f"with {count(alarms)} false alarms among the {n_safe:,.0f} others.",
+        f"with {count(alarms)} false alarms among the {n_safe:,.0f} others.{averaged}",
         f"Chance: as many warnings, given at random, would catch about "
         f"{(caught + alarms) * n_risky / n_rows:,.0f}. The model's AUC is {auc.value:.3f} "
         f"({interval(auc)}), where chance has 0.5.",

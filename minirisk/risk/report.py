@@ -79,7 +79,6 @@ def _first_screen(results: Results) -> Html:
     ahead = f", {study.horizon} period(s) later" if study.horizon else ""
     panel = "" if study.firms is None else " A row is one firm in one period."
     later = "" if study.periods is None else " Only the later periods are tested."
-    averaged = f" Counts are means over {results.repeats} repeats." if results.repeats > 1 else ""
     return _section(
         "Is it any good?",
         tag("p", answer, class_="answer"),
@@ -91,7 +90,7 @@ def _first_screen(results: Results) -> Html:
             class_="doubts" if found else "doubts none",
         ),
         f"Risky means {study.target} = {study.risky}{ahead}.{panel} The model is {results.kept}. "
-        f"Every row was judged by a copy of it that had not seen that row.{later}{averaged}",
+        f"Every row was judged by a copy of it that had not seen that row.{later}",
     )
 
 
